@@ -1,0 +1,1 @@
+"""The code graph: entities, calls, dependencies, the panorama, and questions about them."""

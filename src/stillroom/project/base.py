@@ -1,0 +1,12 @@
+"""What every part of the Python API starts from."""
+
+from os import PathLike
+from pathlib import Path
+
+from stillroom.source.workspace import Workspace
+
+
+class ProjectBase:
+    def __init__(self, path: str | PathLike[str] = ".", *, home: str | PathLike[str] | None = None) -> None:
+        """Open the repository that holds `path`. `home` takes the place of `STILLROOM_HOME`."""
+        self.workspace = Workspace.open(Path(path), Path(home).absolute() if home else None)

@@ -1,0 +1,7 @@
+"""Questions about the code graph."""
+
+from stillroom.project.base import ProjectBase
+
+
+class GraphQuestions(ProjectBase):
+    pass

@@ -1,0 +1,7 @@
+"""Notes, search and imported conversations."""
+
+from stillroom.project.base import ProjectBase
+
+
+class Memories(ProjectBase):
+    pass

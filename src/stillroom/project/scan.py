@@ -1,0 +1,7 @@
+"""Scanning without Dagster."""
+
+from stillroom.project.base import ProjectBase
+
+
+class Scanning(ProjectBase):
+    pass

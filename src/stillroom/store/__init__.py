@@ -1,0 +1,1 @@
+"""Where things are kept: the home folder, snapshots, the fact cache and the database."""

@@ -1,0 +1,104 @@
+"""Repository identity: readable ids that survive a move and are shared by git worktrees."""
+
+import os
+import re
+from collections.abc import Callable, Container
+from pathlib import Path
+
+import msgspec
+
+from stillroom.errors import StillroomError
+from stillroom.store.home import lock, prepare_home, write_atomically
+
+MAIN_TREE = ""
+
+
+class Repository(msgspec.Struct):
+    anchor: str
+    """The git directory that its worktrees share, or the folder itself outside git."""
+    first_commit: str | None = None
+    trees: dict[str, str] = {}
+    """Working tree name to its root; the first one seen is `MAIN_TREE`."""
+
+
+class Identity(msgspec.Struct, frozen=True):
+    repository: str
+    tree: str = MAIN_TREE
+
+    @property
+    def key(self) -> str:
+        """The name of this working tree everywhere, Dagster's partitions included."""
+        return f"{self.repository}@{self.tree}" if self.tree else self.repository
+
+    @classmethod
+    def parse(cls, key: str) -> "Identity":
+        repository, _, tree = key.partition("@")
+        return cls(repository, tree)
+
+
+class Registry:
+    def __init__(self, home: Path) -> None:
+        self._home = home
+        self._path = home / "repositories.json"
+
+    def repositories(self) -> dict[str, Repository]:
+        try:
+            return msgspec.json.decode(self._path.read_bytes(), type=dict[str, Repository])
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            return {}  # Registering the first repository then says what is wrong with the home.
+        except msgspec.DecodeError as error:
+            raise StillroomError(f"{self._path} is damaged ({error}); restore it from a backup") from error
+
+    def roots(self) -> dict[Identity, Path]:
+        """Every known working tree."""
+        return {
+            Identity(name, tree): Path(root)
+            for name, repository in self.repositories().items()
+            for tree, root in repository.trees.items()
+        }
+
+    def identify(self, root: Path, anchor: Path, first_commit: Callable[[], str | None]) -> Identity:
+        """The identity of a working tree, which is registered on first sight."""
+        for name, repository in self.repositories().items():
+            if repository.anchor == str(anchor) and (repository.first_commit or not first_commit()):
+                for tree, known_root in repository.trees.items():
+                    if known_root == str(root):
+                        return Identity(name, tree)
+        prepare_home(self._home)
+        with lock(self._home / "repositories.lock"):
+            repositories = self.repositories()
+            identity = _register(repositories, root, anchor, first_commit())
+            write_atomically(self._path, msgspec.json.format(msgspec.json.encode(repositories)))
+        return identity
+
+
+def _register(repositories: dict[str, Repository], root: Path, anchor: Path, first_commit: str | None) -> Identity:
+    def same_place(repository: Repository) -> bool:
+        # `git init` in a known plain folder moves the anchor into it.
+        return repository.anchor in (str(anchor), str(root))
+
+    def moved_here(repository: Repository) -> bool:
+        return bool(first_commit) and repository.first_commit == first_commit and not Path(repository.anchor).exists()
+
+    known = (name for test in (same_place, moved_here) for name, found in repositories.items() if test(found))
+    name = next(known, None) or _unused_name(anchor.parent.name if anchor.name == ".git" else root.name, repositories)
+    repository = repositories.setdefault(name, Repository(str(anchor)))
+    repository.anchor, repository.first_commit = str(anchor), first_commit
+    trees = repository.trees
+    tree = next((tree for tree, known_root in trees.items() if known_root == str(root)), None)
+    if tree is None:
+        main_is_here = MAIN_TREE in trees and Path(trees[MAIN_TREE]).exists()
+        tree = _unused_name(root.name, trees) if main_is_here else MAIN_TREE
+        trees[tree] = str(root)
+    return Identity(name, tree)
+
+
+def _unused_name(folder_name: str, taken: Container[str]) -> str:
+    # Lower case, since the name becomes a folder on file systems that ignore case.
+    stem = re.sub(r"[^\w.-]+", "-", os.fsencode(folder_name).decode(errors="replace").lower()).strip("-.")[:60]
+    name = stem = stem or "repository"
+    number = 1
+    while name in taken:
+        number += 1
+        name = f"{stem}-{number}"
+    return name

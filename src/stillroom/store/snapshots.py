@@ -1,0 +1,182 @@
+"""Derived data: immutable snapshot folders, published by swapping a pointer."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeVar
+
+import msgspec
+
+from stillroom.store.home import lock, replacing, write_atomically
+from stillroom.store.registry import MAIN_TREE
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Kind = Literal["graph", "knowledge", "matrix"]
+T = TypeVar("T")
+
+KEPT = 5
+
+
+def fingerprint(*parts: object) -> str:
+    """A short content hash of anything that msgspec can encode."""
+    return hashlib.sha256(msgspec.msgpack.encode(parts, order="deterministic")).hexdigest()[:20]
+
+
+class Snapshot:
+    """A folder of tables and records. Each is written whole, so its presence means that its step finished."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.id = path.name
+
+    def table_path(self, name: str) -> Path:
+        return self.path / f"{name}.parquet"
+
+    def has_table(self, name: str) -> bool:
+        return self.table_path(name).exists()
+
+    def table(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
+        import polars as pl
+
+        return pl.read_parquet(self.table_path(name), columns=columns, glob=False)
+
+    def lazy_table(self, name: str) -> pl.LazyFrame:
+        import polars as pl
+
+        return pl.scan_parquet(self.table_path(name), glob=False)
+
+    def write_table(self, name: str, table: pl.DataFrame) -> None:
+        with replacing(self.table_path(name)) as temporary:
+            table.write_parquet(temporary, compression="lz4", statistics=False)
+
+    def has_record(self, name: str) -> bool:
+        return (self.path / f"{name}.json").exists()
+
+    def record(self, name: str, shape: type[T]) -> T:
+        return msgspec.json.decode((self.path / f"{name}.json").read_bytes(), type=shape)
+
+    def write_record(self, name: str, value: object) -> None:
+        write_atomically(self.path / f"{name}.json", msgspec.json.encode(value))
+
+
+class Pointer(msgspec.Struct):
+    history: list[str] = []
+    """Published snapshot ids, the current one first."""
+    sizes: dict[str, int] = {}
+    """The current snapshot's files as published, by which damage is noticed."""
+    published_at: float = 0.0
+
+
+class Draft(msgspec.Struct):
+    id: str
+    needs: list[str] = []
+    """Snapshots that it is being built from, as `kind/id`; clean-up spares them."""
+
+
+class Snapshots:
+    """One working tree's pointers into its repository's snapshots."""
+
+    def __init__(self, repository_folder: Path, tree: str) -> None:
+        self._repository_folder = repository_folder
+        self._tree = tree
+
+    def tree_folder(self, tree: str | None = None) -> Path:
+        return self._repository_folder / "trees" / f"@{self._tree if tree is None else tree}"
+
+    def pointer_path(self, kind: Kind) -> Path:
+        """The file whose replacement publishes a snapshot. A worktree borrows rules and matrix until it has its own."""
+        own = self.tree_folder() / f"{kind}.pointer"
+        return own if kind == "graph" or own.exists() else self.tree_folder(MAIN_TREE) / own.name
+
+    def pointer(self, kind: Kind) -> Pointer:
+        return _read(self.pointer_path(kind), Pointer) or Pointer()
+
+    def current(self, kind: Kind) -> Snapshot | None:
+        """The published snapshot; none if there is none or it is damaged, so that it is built again."""
+        pointer = self.pointer(kind)
+        if not pointer.history:
+            return None
+        snapshot = self.open(kind, pointer.history[0])
+        return snapshot if _sizes(snapshot).items() >= pointer.sizes.items() else None
+
+    def open(self, kind: Kind, snapshot_id: str) -> Snapshot:
+        return Snapshot(self._repository_folder / "snapshots" / kind / snapshot_id)
+
+    def start(self, kind: Kind, snapshot_id: str, needs: tuple[Snapshot, ...] = ()) -> Snapshot:
+        """Make this the tree's draft. What an earlier run finished under the same id is kept, unless it was damaged."""
+        snapshot = self.open(kind, snapshot_id)
+        with lock(self._repository_folder / "snapshots.lock"):
+            published, found = _read(snapshot.path / "published", dict[str, int]) or {}, _sizes(snapshot)
+            if not found.items() >= published.items():
+                _remove(snapshot.path)
+            draft = Draft(snapshot_id, [_name(other.path) for other in needs])
+            write_atomically(self.tree_folder() / f"{kind}.draft", msgspec.json.encode(draft))
+            snapshot.path.mkdir(parents=True, exist_ok=True)
+        return snapshot
+
+    def draft(self, kind: Kind) -> Snapshot | None:
+        """The snapshot that was last started, published or not."""
+        draft = _read(self.tree_folder() / f"{kind}.draft", Draft)
+        return self.open(kind, draft.id) if draft else None
+
+    def publish(self, kind: Kind, snapshot: Snapshot) -> None:
+        """Make a snapshot current, and remove those that no tree refers to any more."""
+        import time
+
+        path = self.tree_folder() / f"{kind}.pointer"
+        with lock(self._repository_folder / "snapshots.lock"):
+            earlier = [known for known in (_read(path, Pointer) or Pointer()).history if known != snapshot.id]
+            sizes = _sizes(snapshot)
+            write_atomically(snapshot.path / "published", msgspec.json.encode(sizes))
+            write_atomically(path, msgspec.json.encode(Pointer([snapshot.id, *earlier][:KEPT], sizes, time.time())))
+            self._remove_unused(kind)
+
+    def kept(self, kind: Kind) -> list[Snapshot]:
+        """Every snapshot of this kind that the repository still holds."""
+        return [Snapshot(path) for path in (self._repository_folder / "snapshots" / kind).glob("*")]
+
+    def _remove_unused(self, kind: Kind) -> None:
+        trees = self._repository_folder / "trees"
+        used: set[str] = set()
+        for path in trees.glob(f"*/{kind}.pointer"):
+            used.update(f"{kind}/{known}" for known in (_read(path, Pointer) or Pointer()).history)
+        for path in trees.glob("*/*.draft"):
+            if draft := _read(path, Draft):
+                used.update([f"{path.stem}/{draft.id}", *draft.needs])
+        for snapshot in self.kept(kind):
+            if _name(snapshot.path) not in used:
+                _remove(snapshot.path)
+
+
+def _name(folder: Path) -> str:
+    return f"{folder.parent.name}/{folder.name}"
+
+
+def _read(path: Path, shape: type[T]) -> T | None:
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=shape)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
+
+
+def _sizes(snapshot: Snapshot) -> dict[str, int]:
+    try:
+        with os.scandir(snapshot.path) as entries:
+            return {
+                entry.name: entry.stat().st_size
+                for entry in entries
+                if entry.is_file() and not entry.name.startswith(".") and entry.name != "published"
+            }
+    except FileNotFoundError:
+        return {}
+
+
+def _remove(folder: Path) -> None:
+    import shutil
+
+    # Windows refuses to delete a file that a reader has open; the next clean-up gets it.
+    shutil.rmtree(folder, ignore_errors=True)

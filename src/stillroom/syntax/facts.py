@@ -1,0 +1,194 @@
+"""What one source file says, in the same terms for every language. Positions are byte offsets; lines count from 1."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+import msgspec
+
+
+class Fact(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
+    pass
+
+
+class Member(Fact, tag=0):
+    """`owner.name`, whichever way the language spells it."""
+
+    owner: Expr
+    name: str
+
+
+class Result(Fact, tag=1):
+    """What `Facts.calls[call]` returns."""
+
+    call: int
+
+
+class Apply(Fact, tag=2):
+    """`base[arguments]`: a generic type, or a subscript. Arrays, maps and tuples have the bases below."""
+
+    base: Expr
+    arguments: tuple[Expr, ...]
+
+
+class Part(Fact, tag=3):
+    """Something taken out of a value: `how` is a tuple position, or one of the words below."""
+
+    of: Expr
+    how: int | str
+
+
+class Instance(Fact, tag=4):
+    """A value whose type is spelled out: a cast or a composite literal."""
+
+    type: Expr
+
+
+class Either(Fact, tag=5):
+    """A union type, or a value that comes from one of several branches."""
+
+    options: tuple[Expr, ...]
+
+
+class Literal(Fact, tag=6):
+    kind: str
+    """`string`, `template` (a string with values in it), `number`, `boolean` or `null`."""
+    text: str = ""
+    """As written, quotes included; the middle of a long one is cut out."""
+
+
+class Defined(Fact, tag=7):
+    """A lambda, anonymous class or object literal: `Facts.symbols[symbol]`."""
+
+    symbol: int
+
+
+class FunctionType(Fact, tag=8):
+    parameters: tuple[Expr, ...]
+    returns: Expr
+
+
+class Operation(Fact, tag=9):
+    """`left operator right`."""
+
+    operator: str
+    left: Expr
+    right: Expr
+
+
+Expr: TypeAlias = (
+    str | Member | Result | Apply | Part | Instance | Either | Literal | Defined | FunctionType | Operation | None
+)
+"""A type or a value. A string is a name, and None is anything that is not modelled."""
+
+LIST, MAP, TUPLE, OPTIONAL = "[]", "{}", "()", "?"
+ELEMENT, KEY, AWAITED, UNWRAPPED, ENTERED = "element", "key", "awaited", "unwrapped", "entered"
+
+TYPE_KINDS = frozenset({"class", "struct", "enum", "protocol", "extension", "alias", "object"})
+CALLABLE_KINDS = frozenset({"function", "method", "constructor", "lambda", "macro"})
+LOCAL_KINDS = frozenset({"local", "parameter", "generic"})
+
+
+class Scope(Fact):
+    """Scope 0 is the file."""
+
+    parent: int
+    symbol: int = -1
+    """The definition whose body this is; -1 for the file and for a block."""
+    kind: str = "block"
+    """For a block: `block`, or what the language's query calls it, such as `catch` or `loop`."""
+    line: int = 1
+    end_line: int = 1
+
+
+class Symbol(Fact):
+    """Anything that a file names. Lambdas, anonymous classes and object literals have an empty name."""
+
+    name: str
+    kind: str
+    """One of the three sets of kinds above, or `namespace`, `property` or `variable`."""
+    line: int
+    scope: int
+    at: int
+    """Where the name starts to be visible, for a local."""
+    type: Expr = None
+    """Its declared type; for a callable, that of its result; for an alias or a generic, what it stands for."""
+    values: tuple[Expr, ...] = ()
+    """What it is given; for a callable with no declared type, what it returns."""
+    modifiers: tuple[str, ...] = ()
+    body: int = -1
+    """The scope that it opens."""
+    end_line: int = 0
+    signature: str = ""
+    doc: str = ""
+    decorators: tuple[str, ...] = ()
+    """Decorators, annotations, attributes and struct tags, as written."""
+    supertypes: tuple[Expr, ...] = ()
+    owner: Expr = None
+    """The type that it belongs to, when it is declared outside that type's body."""
+    label: str = ""
+    """A parameter's name at the call, where that differs from its name in the body."""
+
+
+class Import(Fact):
+    module: str
+    """As written: `..db`, `./db.js`, `java.util`, `crate::db`."""
+    name: str
+    """What is taken from the module: empty for the module itself, `*` for everything."""
+    alias: str
+    """The name that it gets here; empty if it binds none."""
+    line: int
+    scope: int
+    modifiers: tuple[str, ...] = ()
+    """Among them `type` (a type-only statement), `inline-type`, `static`, `export` and `dynamic`."""
+
+
+class Call(Fact):
+    """Calls are listed inner first, so a `Result` always points backwards."""
+
+    callee: Expr
+    name: str
+    line: int
+    scope: int
+    at: int
+    arguments: tuple[Expr, ...] = ()
+    labels: tuple[str, ...] = ()
+    """Each argument's keyword, `*` for a spread; empty when no argument has either."""
+    kind: str = "call"
+    """`call`, `new`, `macro` or `element` (JSX)."""
+
+
+class Construct(Fact):
+    """A use of a language feature that a convention could be about: `@construct.NAME` in a query."""
+
+    name: str
+    line: int
+    scope: int
+    text: str = ""
+    """The start of its source text."""
+    subject: Expr = None
+    """What is raised, caught, read or locked, where the query captures it."""
+
+
+class Facts(Fact):
+    scopes: list[Scope]
+    symbols: list[Symbol]
+    imports: list[Import]
+    calls: list[Call]
+    constructs: list[Construct]
+    namespace: str = ""
+    """The package or namespace that the file declares."""
+    has_errors: bool = False
+
+
+def dotted(expression: Expr) -> str:
+    """`a.b.c` for a chain of names, without type arguments; empty for anything else."""
+    match expression:
+        case str():
+            return expression
+        case Member(owner, name):
+            prefix = dotted(owner)
+            return f"{prefix}.{name}" if prefix else ""
+        case Apply(base, _):
+            return dotted(base)
+    return ""
