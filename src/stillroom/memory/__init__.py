@@ -1,0 +1,1 @@
+"""Conversations, the memories drawn from them and from bootstraps, and search over both."""
