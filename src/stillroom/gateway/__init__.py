@@ -1,0 +1,1 @@
+"""The v2 conversation API: its server and its bulk client."""

@@ -1,0 +1,103 @@
+"""The one way into the memory store, for findings, conversations and notes alike."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from stillroom.memory.claims import agree, claim_of, contradict, similarity
+from stillroom.memory.memory_search import nearest_memories
+from stillroom.memory.model import MAX_IMPORTANCE, Action, Candidate, Memory, Origin
+from stillroom.memory.records import add_source, find_memory, insert_memory, reword_memory, said_at, update_memory
+from stillroom.memory.times import DAY, now
+from stillroom.store.tables.memory import memory_sources
+
+UPDATE_SIMILARITY = 0.85
+MERGE_SIMILARITY = 0.60
+NEAREST = 5
+
+_LATEST_OF_SOURCE = (
+    memory_sources.select()
+    .where(memory_sources.c.namespace == sa.bindparam("namespace"), memory_sources.c.source == sa.bindparam("source"))
+    .order_by(memory_sources.c.id.desc())
+    .limit(1)
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    action: Action
+    memory_id: str
+    """Empty if the source's memory was forgotten."""
+
+
+@dataclass(frozen=True)
+class Consolidator:
+    """Works inside one `Database.writing()` block. Candidates arrive with their secrets masked."""
+
+    connection: sa.Connection
+    namespace: str
+    origin: Origin
+    session: int | None = None
+    compare: bool = True
+
+    def take(self, candidate: Candidate) -> Outcome:
+        asked = {"namespace": self.namespace, "source": candidate.source}
+        if known := self.connection.execute(_LATEST_OF_SOURCE, asked).first():
+            if not known.memory or known.quote == candidate.text or known.at > said_at(candidate):
+                return Outcome("skip", known.memory)
+            # The source has changed its words, as a finding does when its counts move.
+            earlier = find_memory(self.connection, [self.namespace], known.memory)
+            if earlier and earlier.text == known.quote and earlier.origin != "person":
+                return self._replace(candidate, [earlier])
+        nearest = nearest_memories(self.connection, self.namespace, candidate.text, NEAREST * 2) if self.compare else []
+        nearest = [memory for memory in nearest if not memory.phase and not candidate.phase]
+        if opposed := [memory for memory in nearest if self._opposes(candidate, memory)]:
+            return self._replace(candidate, opposed)
+        claim = claim_of(candidate.text)
+        alike = [memory for memory in nearest if memory.type == candidate.type and agree(claim, claim_of(memory.text))]
+        scored = [(similarity(claim, claim_of(memory.text)), memory) for memory in alike]
+        score, twin = max(scored, key=lambda pair: pair[0], default=(0.0, None))
+        if twin and score >= MERGE_SIMILARITY:
+            return self._join(candidate, twin, "update" if score >= UPDATE_SIMILARITY else "merge")
+        return Outcome(
+            "add", insert_memory(self.connection, self.namespace, candidate, self.origin, session=self.session)
+        )
+
+    def _opposes(self, candidate: Candidate, memory: Memory) -> bool:
+        # People word one thing now as a fact and now as a wish. A finding overrules only findings of its type.
+        if self.origin == "bootstrap" and (memory.origin != "bootstrap" or memory.type != candidate.type):
+            return False
+        claims = [claim_of(candidate.text), claim_of(memory.text)]
+        return contradict(*(claims if said_at(candidate) >= memory.said_at else reversed(claims)))
+
+    def _replace(self, candidate: Candidate, opposed: Sequence[Memory]) -> Outcome:
+        """The newer stands, by when each was said: an old transcript that is imported late overrules nothing."""
+        stale = any(memory.said_at > said_at(candidate) for memory in opposed)
+        for memory in () if stale else opposed:
+            update_memory(self.connection, memory.id, state="superseded", updated_at=now())
+        state, follows = ("superseded", "") if stale else ("active", opposed[0].id)
+        memory_id = insert_memory(self.connection, self.namespace, candidate, self.origin, state, self.session, follows)
+        return Outcome("replace", memory_id)
+
+    def _join(self, candidate: Candidate, twin: Memory, action: Action) -> Outcome:
+        repeated, moment = action == "update", now()
+        says_more = len(claim_of(candidate.text).terms) > len(claim_of(twin.text).terms)
+        if says_more and (twin.origin != "person" or self.origin == "person"):
+            reword_memory(self.connection, twin, candidate.text)
+        add_source(self.connection, self.namespace, twin.id, candidate)
+        update_memory(
+            self.connection,
+            twin.id,
+            state="active",
+            origin=max(twin.origin, self.origin, key=("bootstrap", "conversation", "person").index),
+            importance=min(MAX_IMPORTANCE, max(twin.importance + repeated, candidate.importance)),
+            use_count=twin.use_count + repeated,
+            entities=sorted({*twin.entities, *candidate.entities}),
+            files=sorted({*twin.files, *candidate.files}),
+            said_at=max(twin.said_at, said_at(candidate)),
+            expires_at=None if candidate.ttl_days is None else moment + round(candidate.ttl_days * DAY),
+            updated_at=moment,
+            used_at=moment,
+        )
+        return Outcome(action, twin.id)
