@@ -1,5 +1,6 @@
 """The `stillroom` command."""
 
+import gc
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -67,4 +68,8 @@ def _fail(message: str, exit_code: int) -> int:
 
 
 def main() -> None:
-    sys.exit(run())
+    # A command is short-lived: collecting cycles while it imports, or as it exits, is a tenth of its time.
+    gc.set_threshold(200_000, 20, 20)
+    exit_code = run()
+    gc.freeze()
+    sys.exit(exit_code)

@@ -1,6 +1,6 @@
 """What commands have in common: finding the project, and printing results."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import click
@@ -34,3 +34,13 @@ def echo_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 def printable(text: str) -> str:
     return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def echo_skipped(skipped: Mapping[str, str], examples: int = 3) -> None:
+    """One line for each reason why files were left out."""
+    by_reason: dict[str, list[str]] = {}
+    for path, reason in skipped.items():
+        by_reason.setdefault(reason, []).append(path)
+    for reason, paths in by_reason.items():
+        more = f" and {len(paths) - examples:,} more" if len(paths) > examples else ""
+        click.echo(printable(f"skipped ({reason}): {', '.join(paths[:examples])}{more}"))

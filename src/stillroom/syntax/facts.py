@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TypeAlias
 
 import msgspec
@@ -11,64 +12,64 @@ class Fact(msgspec.Struct, array_like=True, omit_defaults=True, gc=False):
     pass
 
 
-class Member(Fact, tag=0):
+class Member(Fact, tag_field="form", tag=0):
     """`owner.name`, whichever way the language spells it."""
 
     owner: Expr
     name: str
 
 
-class Result(Fact, tag=1):
+class Result(Fact, tag_field="form", tag=1):
     """What `Facts.calls[call]` returns."""
 
     call: int
 
 
-class Apply(Fact, tag=2):
+class Apply(Fact, tag_field="form", tag=2):
     """`base[arguments]`: a generic type, or a subscript. Arrays, maps and tuples have the bases below."""
 
     base: Expr
     arguments: tuple[Expr, ...]
 
 
-class Part(Fact, tag=3):
+class Part(Fact, tag_field="form", tag=3):
     """Something taken out of a value: `how` is a tuple position, or one of the words below."""
 
     of: Expr
     how: int | str
 
 
-class Instance(Fact, tag=4):
+class Instance(Fact, tag_field="form", tag=4):
     """A value whose type is spelled out: a cast or a composite literal."""
 
     type: Expr
 
 
-class Either(Fact, tag=5):
+class Either(Fact, tag_field="form", tag=5):
     """A union type, or a value that comes from one of several branches."""
 
     options: tuple[Expr, ...]
 
 
-class Literal(Fact, tag=6):
+class Literal(Fact, tag_field="form", tag=6):
     kind: str
     """`string`, `template` (a string with values in it), `number`, `boolean` or `null`."""
     text: str = ""
-    """As written, quotes included; the middle of a long one is cut out."""
+    """A number as written. A string keeps only its shape (`redact.string_shape`), since it could be a secret."""
 
 
-class Defined(Fact, tag=7):
+class Defined(Fact, tag_field="form", tag=7):
     """A lambda, anonymous class or object literal: `Facts.symbols[symbol]`."""
 
     symbol: int
 
 
-class FunctionType(Fact, tag=8):
+class FunctionType(Fact, tag_field="form", tag=8):
     parameters: tuple[Expr, ...]
     returns: Expr
 
 
-class Operation(Fact, tag=9):
+class Operation(Fact, tag_field="form", tag=9):
     """`left operator right`."""
 
     operator: str
@@ -81,8 +82,10 @@ Expr: TypeAlias = (
 )
 """A type or a value. A string is a name, and None is anything that is not modelled."""
 
-LIST, MAP, TUPLE, OPTIONAL = "[]", "{}", "()", "?"
+LIST, MAP, TUPLE = "[]", "{}", "()"
 ELEMENT, KEY, AWAITED, UNWRAPPED, ENTERED = "element", "key", "awaited", "unwrapped", "entered"
+TYPE_OF = "typeof"
+"""In a type: the type of the value."""
 
 TYPE_KINDS = frozenset({"class", "struct", "enum", "protocol", "extension", "alias", "object"})
 CALLABLE_KINDS = frozenset({"function", "method", "constructor", "lambda", "macro"})
@@ -181,6 +184,18 @@ class Facts(Fact):
     has_errors: bool = False
 
 
+class Summary(Fact):
+    """The little that must be known of every file to resolve any one of them."""
+
+    family: str
+    namespace: str = ""
+    extends: tuple[str, ...] = ()
+    """The names of the types that it adds members to."""
+    has_errors: bool = False
+    failure: str = ""
+    """Why it could not be parsed at all."""
+
+
 def dotted(expression: Expr) -> str:
     """`a.b.c` for a chain of names, without type arguments; empty for anything else."""
     match expression:
@@ -192,3 +207,30 @@ def dotted(expression: Expr) -> str:
         case Apply(base, _):
             return dotted(base)
     return ""
+
+
+def extended_name(symbol: Symbol) -> str:
+    """The bare name of the type that an extension, or a method declared apart from its type, adds to."""
+    return dotted(symbol.owner).rpartition(".")[2] if symbol.owner is not None else ""
+
+
+def parts_of(expression: Expr) -> tuple[Expr, ...]:
+    """The expressions directly inside one."""
+    match expression:
+        case Member(inner, _) | Part(inner, _) | Instance(inner):
+            return (inner,)
+        case Apply(first, rest) | FunctionType(rest, first):
+            return (first, *rest)
+        case Either(options):
+            return options
+        case Operation(_, left, right):
+            return (left, right)
+    return ()
+
+
+def names_in(expression: Expr) -> Iterator[str]:
+    """The names that an expression starts from."""
+    if isinstance(expression, str):
+        yield expression
+    for part in parts_of(expression):
+        yield from names_in(part)

@@ -1,0 +1,188 @@
+"""Where a call goes, and what it gives back."""
+
+from __future__ import annotations
+
+import msgspec
+
+from stillroom.graph.resolve.generics import Bindings, is_open
+from stillroom.graph.resolve.memo import Collaborator
+from stillroom.graph.resolve.names import Want
+from stillroom.graph.resolve.unit import Def, Unit, is_callable, is_type
+from stillroom.graph.resolve.values import (
+    SELF,
+    Module,
+    Named,
+    Object,
+    Outside,
+    Union,
+    Value,
+    as_instance,
+    options_of,
+)
+from stillroom.syntax.facts import LOCAL_KINDS, Apply, Call, Defined
+
+CONFIDENCE = {"name": 1.0, "receiver": 0.95, "value": 0.9, "overload": 0.9, "union": 0.7, "closest overload": 0.6}
+"""By the reason for a target. Nothing is ever matched by its bare name."""
+
+
+class Target(msgspec.Struct, frozen=True, gc=False):
+    callee: Value = None
+    """What is called: functions, a type, a signature, or something outside."""
+    function: Def | None = None
+    """Whose parameters and result apply."""
+    definition: Def | None = None
+    """Where the edge goes."""
+    reason: str = ""
+
+
+_UNKNOWN = Target()
+
+
+class Calls(Collaborator):
+    def target(self, unit: Unit, index: int) -> Target:
+        return self.once((unit, index), self._target, unit, unit.facts.calls[index]) or _UNKNOWN
+
+    def result(self, unit: Unit, index: int) -> Value:
+        return self.once((unit, ~index), self._result, unit, index)
+
+    def plain_result(self, callee: Value) -> Value:
+        """What something returns, whatever its arguments."""
+        if type(callee) is Named and is_callable(callee.defs[0]):
+            return self.resolver.generics.applied(self.resolver.values.returned_by(callee.defs[0]), callee.receiver)
+        if type(callee) is Object and callee.static:
+            return as_instance(callee)
+        signature = self.resolver.generics.signature(callee)
+        return signature.returns if signature else None
+
+    def expected_argument(self, unit: Unit, index: int, position: int) -> Value:
+        call, target, generics = unit.facts.calls[index], self.target(unit, index), self.resolver.generics
+        if target.function is None:
+            signature = generics.signature(target.callee)
+            return signature.parameters[position] if signature and position < len(signature.parameters) else None
+        parameters = self.resolver.overloads.match(target.function, call)
+        if not parameters or (parameter := parameters[position]) is None:
+            return None
+        expected = self.resolver.overloads.accepted_by(parameter)
+        if not is_open(expected):
+            return expected
+        return generics.substitute(expected, self._bindings(unit, call, target, lambdas=False), self._receiver(target))
+
+    def _target(self, unit: Unit, call: Call) -> Target:
+        resolver = self.resolver
+        callee = call.callee.base if type(call.callee) is Apply and unit.language.generic_calls else call.callee
+        if call.kind == "new" and unit.language.methods_apart and callee not in ("this", "super"):
+            reference = resolver.types.reference(callee, unit, call.scope)
+        else:
+            reference = resolver.values.reference(callee, unit, call.scope, call.at, Want.CALLEE)
+        if type(reference) is Outside:
+            return Target(reference)
+        reason = "receiver" if type(reference) is Named and reference.receiver else "name"
+        if type(reference) is Union:
+            reference, reason = reference.options[0], "union"
+        if type(reference) is Module:  # CommonJS: the module is a function.
+            reference = resolver.names.in_module(reference, "default", Want.CALLEE)
+        named = reference.defs[0] if type(reference) is Named else None
+        if named and is_callable(named):
+            return self._function(reference, unit, call, reason)
+        value = resolver.values.of_reference(reference)
+        if type(value) is Module:
+            value = resolver.values.of_reference(resolver.names.in_module(value, "default", Want.CALLEE))
+        is_stored = named is not None and not is_type(named)
+        if type(value) is Object and (value.static or (not is_stored and callee in ("this", "super"))):
+            found = self._construction(value, unit, call, "value" if is_stored else reason)
+        else:
+            found = self._indirect(value, unit, call)
+        if named and named.kind not in LOCAL_KINDS and (found.definition is None or named.symbol.type is not None):
+            # What a property or a variable holds is decided at run time; the call is to it.
+            return Target(found.callee, found.function, named, reason) if is_stored or not found.definition else found
+        return found
+
+    def _function(self, callee: Value, unit: Unit, call: Call, reason: str) -> Target:
+        assert type(callee) is Named
+        function = callee.defs[0]
+        if len(callee.defs) > 1 or function.unit.language.overloads:
+            chosen, is_clear = self.resolver.overloads.choose(callee.defs, unit, call)
+            if chosen is None:
+                return _UNKNOWN
+            function, reason = chosen, reason if is_clear else "closest overload"
+        return Target(callee, function, function if function.symbol.name else None, reason)
+
+    def _indirect(self, value: Value, unit: Unit, call: Call) -> Target:
+        for option in options_of(value):
+            if type(option) is Object and not option.static:
+                language = option.type.unit.language
+                method = self.resolver.members.of(option, language.call_member or "()", Want.CALLEE, unit)
+                if type(method) is Named and is_callable(method.defs[0]):
+                    return Target(method, self._function(method, unit, call, "value").function)
+            elif type(option) is Named and is_callable(option.defs[0]):
+                found = self._function(option, unit, call, "value")
+                return found if type(value) is not Union else Target(found.callee, found.function)
+        return Target(None if type(value) is Outside and value.instance and not value.arguments else value)
+
+    def _construction(self, created: Object, unit: Unit, call: Call, reason: str) -> Target:
+        if created.type.kind == "generic":
+            return Target(created)
+        members, language = self.resolver.members, created.type.unit.language
+        constructors = [d for defs in members.own(created.type).values() for d in defs if d.kind == "constructor"]
+        if language.constructor:
+            inherited = members.of(created, language.constructor, Want.CALLEE, unit)
+            constructors = [d for d in inherited.defs if is_callable(d)] if type(inherited) is Named else []
+        chosen, is_clear = self.resolver.overloads.choose(constructors, unit, call) if constructors else (None, True)
+        if chosen and language.calls_constructors:
+            return Target(created, chosen, chosen, reason if is_clear else "closest overload")
+        return Target(created, chosen, created.type, reason)
+
+    def _result(self, unit: Unit, index: int) -> Value:
+        resolver, call, target = self.resolver, unit.facts.calls[index], self.target(unit, index)
+        callee, function = target.callee, target.function
+        if type(callee) is Outside:
+            return resolver.library.result(callee, unit, call)
+        if type(callee) is Object and callee.static:
+            generics = resolver.generics.declared_by(callee.type)
+            bindings = self._bindings(unit, call, target) if generics else {}
+            return Object(callee.type, tuple(map(bindings.get, generics)) if bindings else callee.arguments)
+        if function is None:
+            return self.plain_result(callee)
+        if function.kind == "constructor":
+            return as_instance(self._receiver(target))
+        returned = resolver.values.returned_by(function)
+        if not is_open(returned):
+            return returned
+        return resolver.generics.substitute(returned, self._bindings(unit, call, target), self._receiver(target))
+
+    def _receiver(self, target: Target) -> Value:
+        callee = target.callee
+        if type(callee) is Named and isinstance(callee.receiver, Object | Outside):
+            return as_instance(callee.receiver)
+        if type(callee) is Object:
+            return as_instance(callee)
+        function = target.function
+        return self.resolver.members.self_at(function.unit, function.header_scope) if function else SELF
+
+    def _bindings(self, unit: Unit, call: Call, target: Target, lambdas: bool = True) -> Bindings:
+        """What the generics stand for: from the receiver, from explicit type arguments, then from the arguments."""
+        resolver, callee, function = self.resolver, target.callee, target.function
+        generics = resolver.generics
+        receiver = callee.receiver if type(callee) is Named else callee
+        bindings = {
+            generic: value for generic, value in generics.bindings(receiver).items() if value != Object(generic)
+        }
+        owner = callee.type if type(callee) is Object else function
+        if type(call.callee) is Apply and owner and unit.language.generic_calls:
+            explicit = (resolver.types.of(argument, unit, call.scope) for argument in call.callee.arguments)
+            bindings.update(
+                (g, value) for g, value in zip(generics.declared_by(owner), explicit, strict=False) if value
+            )
+        if function is None:
+            return bindings
+        if type(receiver) is Outside and (extension := function if function.symbol.owner else function.holder):
+            generics.unify(resolver.members.self_of(extension), receiver, bindings)
+        if function.unit.language.self_parameter and function.kind == "method" and function.parameters:
+            generics.unify(resolver.types.declared(function.parameters[0]), receiver, bindings)
+        parameters = resolver.overloads.match(function, call) or []
+        for parameter, argument in zip(parameters, call.arguments, strict=False):
+            if parameter and (lambdas or type(argument) is not Defined):
+                accepted = resolver.overloads.accepted_by(parameter)
+                if is_open(accepted):
+                    generics.unify(accepted, resolver.values.of(argument, unit, call.scope, call.at), bindings)
+        return bindings

@@ -1,0 +1,182 @@
+"""The value of an expression, a variable or a parameter."""
+
+from __future__ import annotations
+
+from stillroom.graph.resolve.memo import Collaborator
+from stillroom.graph.resolve.names import END, Want
+from stillroom.graph.resolve.types import says_nothing
+from stillroom.graph.resolve.unit import Def, Unit, is_callable, is_type
+from stillroom.graph.resolve.values import (
+    NULL,
+    SELF,
+    Named,
+    Object,
+    Outside,
+    Union,
+    Value,
+    as_instance,
+    as_static,
+    union,
+)
+from stillroom.syntax.facts import (
+    LIST,
+    MAP,
+    TUPLE,
+    TYPE_KINDS,
+    TYPE_OF,
+    Apply,
+    Defined,
+    Either,
+    Expr,
+    Instance,
+    Literal,
+    Member,
+    Operation,
+    Part,
+    Result,
+)
+
+_COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
+_MAX_ASSIGNMENTS_TRIED = 4
+
+
+class Evaluation(Collaborator):
+    def reference(self, expression: Expr, unit: Unit, scope: int, at: int, want: Want) -> Value:
+        """What an expression refers to; a variable is not yet replaced by its value."""
+        if type(expression) is str:
+            return self.resolver.names.lookup(unit, scope, at, expression, want)
+        if type(expression) is Member:
+            return self.resolver.members.of(self.of(expression.owner, unit, scope, at), expression.name, want, unit)
+        return self.of(expression, unit, scope, at)
+
+    def of(self, expression: Expr, unit: Unit, scope: int, at: int) -> Value:
+        resolver = self.resolver
+        match expression:
+            case str() | Member():
+                return self.of_reference(self.reference(expression, unit, scope, at, Want.VALUE))
+            case Result(call):
+                return resolver.calls.result(unit, call)
+            case Literal(kind, text):
+                return _literal(kind, text, unit)
+            case Instance(declared):
+                return self._with_self(resolver.types.of(declared, unit, scope), unit, scope)
+            case Defined(symbol):
+                return self.of_definition(unit.defs[symbol])
+            case Part(whole, how):
+                value = self.of(whole, unit, scope, at)
+                return value if how == TYPE_OF else resolver.library.part(value, how, unit)
+            case Either(options):
+                return union([self.of(option, unit, scope, at) for option in options])
+            case Apply(str(base), items) if base in (LIST, MAP, TUPLE):
+                values = tuple([self.of(item, unit, scope, at) for item in items])
+                return Outside(
+                    unit.language.literal_types.get(base, base), values[:1] if base == LIST else values, True
+                )
+            case Apply(base, arguments):
+                return self._subscript(self.of(base, unit, scope, at), arguments, unit, scope)
+            case Operation(operator, left, right):
+                if operator in _COMPARISONS:
+                    return _literal("boolean", "", unit)
+                operands = [self.of(operand, unit, scope, at) for operand in (left, right)]
+                text = _literal("string", "", unit)
+                return text if operator == "+" and text in operands else operands[0]
+        return None
+
+    def of_reference(self, reference: Value) -> Value:
+        if type(reference) is Union:
+            return union(map(self.of_reference, reference.options))
+        if type(reference) is Outside and reference.owner:
+            return self.resolver.library.property(reference.owner, reference)
+        if type(reference) is not Named:
+            return reference
+        defs = reference.defs
+        if is_callable(defs[0]):
+            return reference
+        if len(defs) == 1:
+            value = self.of_definition(defs[0])
+        else:
+            # A declared type outranks what is assigned; of assignments, the first that says anything counts.
+            ranked = sorted(defs, key=lambda d: d.symbol.type is None)[:_MAX_ASSIGNMENTS_TRIED]
+            value = next((found for d in ranked if (found := self.of_definition(d)) and found != NULL), None)
+        return self.resolver.generics.applied(value, reference.receiver) if reference.receiver else value
+
+    def of_definition(self, definition: Def) -> Value:
+        if is_callable(definition):
+            return Named((definition,))
+        if definition.kind == "alias":
+            return as_static(self.resolver.types.of_reference(Named((definition,))))
+        if is_type(definition):
+            return Object(self.resolver.members.canonical(definition), (), definition.kind != "object")
+        return self.once(definition, self._of_variable, definition)
+
+    def returned_by(self, function: Def) -> Value:
+        return self.once((function, "returns"), self._declared_or_given, function)
+
+    def _declared_or_given(self, definition: Def) -> Value:
+        symbol, unit = definition.symbol, definition.unit
+        if symbol.type is not None:
+            return self.resolver.types.declared(definition)
+        if symbol.values == ("self",) or symbol.values == ("this",):
+            return SELF if definition.kind == "method" else self.resolver.members.self_at(unit, definition.header_scope)
+        at = END if symbol.body >= 0 else symbol.at - 1
+        values = [self.of(value, unit, definition.header_scope, at) for value in symbol.values]
+        return values[0] if len(values) == 1 else union(values)
+
+    def _of_variable(self, variable: Def) -> Value:
+        symbol, unit, resolver = variable.symbol, variable.unit, self.resolver
+        if "case" in symbol.modifiers:
+            return resolver.members.self_at(unit, symbol.scope)
+        if variable.kind == "parameter" and symbol.type is None and (given := self._undeclared_parameter(variable)):
+            return given
+        value = self._declared_or_given(variable)
+        if type(value) is Outside and value.name == _TYPE_VARIABLE:
+            return Object(resolver.generics.type_variable(variable))
+        if symbol.type is not None and type(value) is Outside and value.short_name == "TypeAlias" and symbol.values:
+            return as_static(resolver.types.of(symbol.values[0], unit, symbol.scope))
+        if variable.kind == "parameter" and symbol.type is None and type(value) is not Object:
+            return None  # A default such as None or "" says little about what is passed.
+        return value if variable.kind == "property" else self._with_self(value, unit, symbol.scope)
+
+    def _undeclared_parameter(self, parameter: Def) -> Value:
+        function, unit = parameter.holder, parameter.unit
+        if function is None or parameter not in function.parameters:
+            return None
+        position = function.parameters.index(parameter)
+        owner = function.holder
+        if unit.language.self_parameter and owner and owner.kind in TYPE_KINDS and function.symbol.name:
+            decorators = function.symbol.decorators
+            if position or "@staticmethod" in decorators or "variadic" in parameter.symbol.modifiers:
+                return None
+            own = self.resolver.members.self_of(owner)
+            return as_static(own) if "@classmethod" in decorators or parameter.symbol.name == "cls" else own
+        return self.resolver.generics.lambda_parameter(function, position)
+
+    def _with_self(self, value: Value, unit: Unit, scope: int) -> Value:
+        return self.resolver.members.self_at(unit, scope) if value == SELF else value
+
+    def _subscript(self, base: Value, arguments: tuple[Expr, ...], unit: Unit, scope: int) -> Value:
+        if (type(base) is Object and base.static) or (
+            type(base) is Outside and not base.instance and ")" not in base.name
+        ):
+            applied = self.resolver.types.applied(as_instance(base), arguments, unit, scope)
+            return None if says_nothing(applied) else as_static(applied)
+        if type(base) is Named:
+            return base
+        index = arguments[0] if arguments else None
+        position = int(index.text) if type(index) is Literal and index.text.isdecimal() else None
+        return self.resolver.library.item(base, position, unit)
+
+
+_TYPE_VARIABLE = "type variable"
+
+
+def _literal(kind: str, text: str, unit: Unit) -> Value:
+    if kind == "null":
+        return NULL
+    if kind == "number":
+        lowered = text.lower()
+        is_whole = lowered.startswith("0x") or lowered.rstrip("l").replace("_", "").isdecimal()
+        kind = (
+            ("long" if lowered.endswith("l") else "int") if is_whole else "float" if lowered.endswith("f") else "double"
+        )
+    return Outside(unit.language.literal_types.get(kind, kind), (), True)

@@ -1,0 +1,208 @@
+"""The members of a type: its own, those of its extensions, and those that it inherits."""
+
+from __future__ import annotations
+
+from stillroom.graph.resolve.memo import Collaborator
+from stillroom.graph.resolve.names import Want, fitting
+from stillroom.graph.resolve.unit import Def, Unit, is_callable
+from stillroom.graph.resolve.values import Module, Named, Object, Outside, Union, Value, options_of, union
+from stillroom.syntax.facts import TYPE_KINDS
+
+MAX_OUTSIDE_NAME = 160
+MAX_LINEAGE = 64
+Table = dict[str, list[Def]]
+
+
+class Members(Collaborator):
+    def of(self, value: Value, name: str, want: Want, user: Unit) -> Value:
+        """What `value.name` refers to."""
+        if type(value) is Object:
+            found = self.once((value.type, name, want), self._inherited, value.type, name, want)
+            if type(found) is tuple:
+                return Named(found, value)
+            if type(found) is Outside:
+                base = self.resolver.generics.applied(found, value)
+                return self._of_outside(base, name, want, user) if type(base) is Outside else None
+            return self._fallback(value, name, want)
+        if type(value) is Outside:
+            return self._of_outside(value, name, want, user)
+        if type(value) is Module:
+            return self.resolver.names.in_module(value, name, want)
+        if type(value) is Union:
+            options = [self.of(option, name, want, user) for option in value.options]
+            return union([option for option in options if type(option) is not Outside] or options[:1]) or options[0]
+        return None
+
+    def own(self, owner: Def) -> Table:
+        """What a type declares, in all its parts and extensions."""
+        return self.once((owner, "own"), self._table, self.parts(owner)) or owner.unit.declared.get(
+            owner.symbol.body, {}
+        )
+
+    def parts(self, owner: Def) -> list[Def]:
+        return self.once((owner, "parts"), self._parts, owner) or [owner]
+
+    def canonical(self, owner: Def) -> Def:
+        """The first part of a type that is declared in several."""
+        return self._same_named(owner)[0] if owner.unit.language.merges_types else owner
+
+    def lineage(self, owner: Def) -> list[Value]:
+        """All the supertypes, nearest first, in terms of the type's own generics."""
+        return self.once((owner, "lineage"), self._lineage, owner) or []
+
+    def supertypes(self, part: Def) -> list[Value]:
+        """The supertypes that one part of a type names."""
+        symbol, resolver = part.symbol, self.resolver
+        if part.kind == "generic":
+            return list(options_of(resolver.types.bound(part)))
+        if part.kind == "object" and not part.unit.language.implicit_self:  # An object literal spreads values.
+            named = [resolver.values.of(base, part.unit, symbol.scope, symbol.at) for base in symbol.supertypes]
+        else:
+            named = [resolver.types.of(base, part.unit, symbol.body) for base in symbol.supertypes]
+        return [option for base in named for option in options_of(base) if option]
+
+    def self_of(self, owner: Def) -> Value:
+        """The type of `self` inside a type's body or an extension."""
+        if owner.symbol.owner is not None:
+            return self.once((owner, "self"), self._extended, owner)
+        owner = self.canonical(owner)
+        return Object(owner, tuple(map(Object, self.resolver.generics.declared_by(owner))))
+
+    def self_at(self, unit: Unit, scope: int) -> Value:
+        inner = None
+        for outer in unit.around(scope):
+            # An arrow function in an object literal keeps the `this` from around the literal.
+            is_transparent = outer.kind == "object" and not unit.language.implicit_self
+            if is_transparent and inner and inner.kind == "method" and "variable" not in inner.symbol.modifiers:
+                is_transparent = False
+            if (outer.kind in TYPE_KINDS and not is_transparent) or outer.symbol.owner is not None:
+                return self.self_of(outer)
+            inner = outer
+        return None
+
+    def super_at(self, unit: Unit, scope: int) -> Value:
+        own = self.self_at(unit, scope)
+        if type(own) is not Object:
+            return None
+        bases = self.supertypes(own.type)
+        # Of several bases, one from outside can only be assumed to have a member that ours lack.
+        return (
+            Union(tuple(self.lineage(own.type)))
+            if len(bases) > 1 and unit.language.self_parameter
+            else next(iter(bases), None)
+        )
+
+    def outside_extensions(self, family: str, outside: Outside) -> list[Def]:
+        candidates = self.resolver.index.extensions(family, outside.short_name)
+        return [extension for extension in candidates if type(self.self_of(extension)) is Outside]
+
+    def _extended(self, extension: Def) -> Value:
+        scope = extension.symbol.scope if extension.unit.language.implicit_self else extension.header_scope
+        extended = self.resolver.types.of(extension.symbol.owner, extension.unit, scope)
+        return self.self_of(extended.type) if type(extended) is Object and not extended.arguments else extended
+
+    def _same_named(self, owner: Def) -> list[Def]:
+        name, holder, index = owner.symbol.name, owner.holder, self.resolver.index
+        if holder is None:
+            module = self.resolver.names.own_module(owner.unit)
+            siblings = index.declared_in(module.family, module.key).get(name, [])
+        elif holder.kind in TYPE_KINDS or holder.kind == "namespace":
+            siblings = [
+                d
+                for part in self._same_named(holder)
+                for d in part.unit.declared.get(part.symbol.body, {}).get(name, ())
+            ]
+        else:
+            siblings = []
+        parts = [d for d in siblings if d.kind in TYPE_KINDS or d.kind == "namespace"]
+        return parts if owner in parts else [owner]
+
+    def _parts(self, owner: Def) -> list[Def]:
+        parts = self._same_named(owner) if owner.unit.language.merges_types else [owner]
+        for extension in self.resolver.index.extensions(owner.unit.language.family, owner.symbol.name):
+            extended = self.self_of(extension)
+            if type(extended) is Object and extended.type in parts:
+                parts = [*parts, extension]
+        return parts
+
+    @staticmethod
+    def _table(parts: list[Def]) -> Table:
+        if len(parts) == 1 and not is_callable(parts[0]) and parts[0].kind != "property":
+            return parts[0].unit.declared.get(parts[0].symbol.body, {})
+        table: Table = {}
+        for part in parts:
+            is_member = part.symbol.owner is not None and part.kind != "extension"
+            declared = {part.symbol.name: [part]} if is_member else part.unit.declared.get(part.symbol.body, {})
+            for name, defs in declared.items():
+                table.setdefault(name, []).extend(d for d in defs if d.kind != "generic" or part is parts[0])
+        return table
+
+    def _lineage(self, owner: Def) -> list[Value]:
+        found: dict[object, Value] = {}
+        bases = [base for part in self.parts(owner) if not is_callable(part) for base in self.supertypes(part)]
+        for base in bases:
+            above = self.lineage(base.type) if type(base) is Object else []
+            for ancestor in (
+                base,
+                *(self.resolver.generics.applied(further, base, inherited=False) for further in above),
+            ):
+                # A base that several share comes after all of them, as in C3.
+                key = ancestor.type if type(ancestor) is Object else ancestor
+                found.pop(key, None)
+                found[key] = ancestor
+        found.pop(owner, None)
+        return list(found.values())[:MAX_LINEAGE]
+
+    def _inherited(self, owner: Def, name: str, want: Want) -> tuple[Def, ...] | Outside | None:
+        """The definitions, or else the base from outside that may have them."""
+        language = owner.unit.language
+        found = fitting(self.own(owner).get(name, ()), want)
+        if found and not _looks_further(found):
+            return tuple(found)
+        outside = None
+        for ancestor in self.lineage(owner):
+            if type(ancestor) is Object:
+                table = self.own(ancestor.type)
+            elif type(ancestor) is Outside:
+                table = self._table(self.outside_extensions(language.family, ancestor))
+                outside = outside or (ancestor if ancestor.short_name not in _EMPTY_BASES else None)
+            else:
+                continue
+            found += [d for d in fitting(table.get(name, ()), want) if d.kind != "generic"]
+            if found and not _looks_further(found):
+                break
+        return tuple(found) or outside
+
+    def _fallback(self, value: Object, name: str, want: Want) -> Value:
+        """A smart pointer has the members of what it points to."""
+        language = value.type.unit.language
+        if not language.target_member or name == language.target_member:
+            return None
+        pointed = self.resolver.types.of_reference(self.of(value, language.target_member, Want.TYPE, value.type.unit))
+        pointed = self.resolver.generics.applied(pointed, value)
+        return self.once((value, name, want, "pointed"), self.of, pointed, name, want, value.type.unit)
+
+    def _of_outside(self, value: Outside, name: str, want: Want, user: Unit) -> Value:
+        language = user.language
+        if extensions := self.outside_extensions(language.family, value):
+            table = self.once((language.family, value.short_name, "own"), self._table, extensions) or {}
+            if defs := fitting(table.get(name, ()), want):
+                return Named(tuple(defs), value)
+        qualified = f"{value.name}.{name}"
+        if language.qualified_names and not value.instance:
+            key = self.resolver.index.modules(language.family).locate(user.path, qualified)
+            if key is not None:
+                return Module(language.family, key)
+        return Outside(
+            qualified if len(qualified) < MAX_OUTSIDE_NAME else f"().{name}", owner=value if value.arguments else None
+        )
+
+
+_EMPTY_BASES = frozenset({"object", "Object", "Generic", "Protocol", "ABC", "Any"})
+
+
+def _looks_further(found: list[Def]) -> bool:
+    """Overloads may be inherited, and so may the declared type of a property that is only assigned."""
+    if is_callable(found[0]):
+        return found[0].unit.language.overloads and found[0].kind != "constructor"
+    return found[0].kind == "property" and all(d.symbol.type is None for d in found)

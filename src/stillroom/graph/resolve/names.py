@@ -1,0 +1,237 @@
+"""What a name refers to: through scopes, imports and modules."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from enum import IntEnum
+
+from stillroom.graph.resolve.memo import Collaborator
+from stillroom.graph.resolve.unit import Def, Unit, is_callable, is_type
+from stillroom.graph.resolve.values import SELF, Module, Named, Object, Outside, Value, as_static
+from stillroom.syntax.facts import LOCAL_KINDS, TYPE_KINDS, Import, names_in
+from stillroom.syntax.modules import shared_depth
+
+_PRIVATE_TO_FILE = ("fileprivate", "private")
+END = 1 << 60
+
+
+class Want(IntEnum):
+    """One name can be a type, a value and a method at once; its place in the code says which is meant."""
+
+    VALUE = 0
+    TYPE = 1
+    CALLEE = 2
+
+
+def fitting(defs: Iterable[Def], want: Want) -> list[Def]:
+    """Those of one name's definitions that can stand in this place."""
+    defs = list(defs)
+    language = defs[0].unit.language if defs else None
+    if language is None:
+        return defs
+    if want is Want.TYPE:
+        # Where types are values, an alias is a variable.
+        return [d for d in defs if is_type(d)] or [d for d in defs if language.self_parameter and d.kind != "parameter"]
+    if language.methods_apart:
+        return [d for d in defs if is_callable(d) == (want is Want.CALLEE) and d.kind != "constructor"]
+    if len(defs) == 1:
+        return defs
+    if want is Want.CALLEE and language.overloads and (callables := [d for d in defs if is_callable(d)]):
+        return callables
+    return [d for d in defs if d.kind not in ("protocol", "alias", "namespace")] or defs
+
+
+class Names(Collaborator):
+    def lookup(self, unit: Unit, scope: int, at: int, name: str, want: Want) -> Value:
+        """`at` is the position of the use, which tells apart the locals of one name."""
+        scopes, language = unit.facts.scopes, unit.language
+        start, deferred = scope, language.hoists
+        while scope:
+            entry = scopes[scope]
+            declared = unit.declared.get(scope)
+            if entry.symbol >= 0 and entry.kind in TYPE_KINDS:
+                if found := self._in_type(unit.defs[entry.symbol], name, want, scope == start):
+                    return found
+            elif declared and name in declared and (defs := _visible(fitting(declared[name], want), at, deferred)):
+                return Named(defs)
+            elif entry.kind == "namespace" and (found := self._in_namespace(unit.defs[entry.symbol], name, want)):
+                return found
+            elif entry.symbol >= 0 and language.implicit_self and unit.defs[entry.symbol].symbol.owner is not None:
+                receiver = self.resolver.members.self_of(unit.defs[entry.symbol])
+                if type(found := self.resolver.members.of(receiver, name, want, unit)) is Named:
+                    return found
+            if scope in unit.imported and (found := self._from_imports(unit, scope, name, want)):
+                return found
+            scope = entry.parent
+        found = self.once((unit, name, want), self._in_file, unit, name, want)
+        if type(found) is Named and not start and len(found.defs) > 1 and found.defs[0].unit is unit:
+            return Named(_visible(found.defs, at, True))
+        if type(found) is Outside and found.name == name:
+            return self._keyword(unit, start, name) or found
+        return found
+
+    def in_module(self, module: Module, name: str, want: Want) -> Value:
+        return self.once((module, name, want), self._exported, module, name, want)
+
+    def target(self, unit: Unit, imported: Import, want: Want = Want.VALUE) -> Value:
+        """What an import binds."""
+        if not imported.module:
+            return self.lookup(unit, imported.scope, END, imported.name, want) if imported.name else None
+        source = self.source(unit, imported)
+        if imported.name in ("", "*") or (imported.name == "default" and type(source) is Outside):
+            return source
+        found = self.resolver.members.of(source, imported.name, want, unit)
+        return source if found is None and imported.name == "default" else found
+
+    def source(self, unit: Unit, imported: Import) -> Value:
+        """The module, or the type or namespace inside one, that an import takes from."""
+        return self.once((unit, imported.module, imported.scope, None), self._source, unit, imported)
+
+    def _source(self, unit: Unit, imported: Import) -> Value:
+        language = unit.language
+        modules = self.resolver.index.modules(language.family)
+        parts = imported.module.split(language.separator) if language.separator else [imported.module]
+        found: Value = None
+        if language.lexical_imports and parts[0] != imported.alias:
+            found, length = self.lookup(unit, imported.scope, END, parts[0], Want.TYPE), 1
+        if found is None:
+            for length in range(len(parts), 0, -1):
+                if (key := modules.locate(unit.path, language.separator.join(parts[:length]))) is not None:
+                    found = Module(language.family, key)
+                    break
+        for part in parts[length:] if found else ():
+            found = self.resolver.members.of(self.resolver.values.of_reference(found), part, Want.TYPE, unit)
+        if found is None and not imported.module.startswith("."):
+            return Outside(".".join(parts))
+        return self.resolver.values.of_reference(found)
+
+    def _in_type(self, owner: Def, name: str, want: Want, directly: bool) -> Value:
+        language, members = owner.unit.language, self.resolver.members
+        own = owner.unit.declared.get(owner.symbol.body, {}).get(name, ())
+        if visible := [d for d in own if d.kind == "generic" or (directly and language.self_parameter)]:
+            return Named(tuple(visible))
+        if not language.implicit_self or owner.kind == "alias":
+            return None
+        if directly and want is Want.TYPE and name in _header_names(owner):
+            # Its supertypes cannot come from among what it inherits.
+            nested = fitting(own, want) if owner.kind != "extension" else None
+            return Named(tuple(nested)) if nested else None
+        found = members.of(members.self_of(owner), name, want, owner.unit)
+        return found if type(found) is Named else None
+
+    def _in_namespace(self, namespace: Def, name: str, want: Want) -> Value:
+        unit = namespace.unit
+        if name == unit.language.parent_module:
+            outer = namespace.holder
+            return Object(outer, (), True) if outer else self.own_module(unit)
+        if unit.language.merges_types and (parts := self.resolver.members.own(namespace).get(name)):
+            return Named(tuple(defs)) if (defs := fitting(parts, want)) else None
+        return None
+
+    def own_module(self, unit: Unit) -> Module:
+        return Module(unit.language.family, self.resolver.index.modules(unit.language.family).of(unit.path))
+
+    def _in_file(self, unit: Unit, name: str, want: Want) -> Value:
+        index, family = self.resolver.index, unit.language.family
+        modules, own = index.modules(family), self.own_module(unit)
+        in_module = _reachable(fitting(index.declared_in(family, own.key).get(name, ()), want), unit)
+        if in_module and in_module[0].unit is unit:
+            return Named(in_module)
+        if found := self._from_imports(unit, 0, name, want, wildcards=not in_module):
+            return found
+        if in_module:
+            return Named(in_module)
+        for key in modules.ambient(unit.path):
+            if type(found := self.in_module(Module(family, key), name, want)) is Named:
+                return found
+        if unit.language.lexical_imports and (child := modules.child(own.key, name)) is not None:
+            return Module(family, child)
+        if unit.language.qualified_names and (located := modules.locate(unit.path, name)) is not None:
+            return Module(family, located)
+        for imported in unit.facts.imports:
+            source = self.source(unit, imported) if "guessed" in imported.modifiers else None
+            if type(source) is Module and modules.name(source.key) == name:
+                return source
+        return Outside(name)
+
+    def _keyword(self, unit: Unit, scope: int, name: str) -> Value:
+        language = unit.language
+        if name in language.self_names:
+            return self.resolver.members.self_at(unit, scope)
+        if name in language.super_names:
+            return self.resolver.members.super_at(unit, scope)
+        return as_static(self.resolver.members.self_at(unit, scope)) if name == SELF.name else None
+
+    def _from_imports(self, unit: Unit, scope: int, name: str, want: Want, wildcards: bool = True) -> Value:
+        imports = unit.imported.get(scope, {})
+        named = [imported for imported in imports.get(name, ()) if "export" not in imported.modifiers]
+        everything = [imported for imported in imports.get("*", ()) if "export" not in imported.modifiers]
+        return self._first_of(unit, named, everything if wildcards else [], name, want)
+
+    def _first_of(self, unit: Unit, named: list[Import], wildcards: list[Import], name: str, want: Want) -> Value:
+        if named:
+            targets = [self.once((unit, id(imported), want), self.target, unit, imported, want) for imported in named]
+            # What is imported but cannot be found is still not something else of that name.
+            missing = None if unit.language.methods_apart else Outside(f"{named[0].module}.{named[0].name}")
+            return next(filter(None, targets), missing)
+        for imported in wildcards:
+            source = self.source(unit, imported)
+            if type(source) is not Outside:
+                found = self.resolver.members.of(source, name, want, unit)
+                if found and (type(source) is Module or type(found) is Named):
+                    return found
+        return None
+
+    def _exported(self, module: Module, name: str, want: Want) -> Value:
+        index = self.resolver.index
+        units = index.units_in(module.family, module.key)
+        language = units[0].language if units else None
+        declared = index.declared_in(module.family, module.key)
+        defs = declared.get(name, [])
+        if language and language.exports:
+            defs = [d for d in defs if language.exports in d.symbol.modifiers]
+            if name == "default":
+                defs += [d for found in declared.values() for d in found if "default" in d.symbol.modifiers]
+        if defs := fitting(defs, want):
+            return Named(tuple(defs))
+        child = index.modules(module.family).child(module.key, name)
+        for unit in units if language and (language.reexports or language.exports) else ():
+            named, wildcards = (
+                [i for i in unit.imported.get(0, {}).get(key, ()) if unit.language.reexports or "export" in i.modifiers]
+                for key in (name, "*")
+            )
+            if child is not None:
+                # `from . import child` names the child, and a wildcard never hides it.
+                named, wildcards = [i for i in named if self.source(unit, i) != module], []
+            if found := self._first_of(unit, named, wildcards, name, want):
+                return found
+        if child is not None:
+            return Module(module.family, child)
+        if language and language.exports and name != "default" and "default" in declared:
+            # CommonJS exports one object, whose members are then imported by name.
+            whole = self.resolver.values.of_reference(self.in_module(module, "default", Want.VALUE))
+            return self.resolver.members.of(whole, name, want, units[0])
+        return None
+
+
+def _visible(defs: Iterable[Def], at: int, hoisted: bool) -> tuple[Def, ...]:
+    """Of a scope's definitions of one name, those that a use means: the latest assignment before it comes first."""
+    defs = tuple(defs)
+    if not defs or (len(defs) == 1 and (hoisted or defs[0].kind != "local")):
+        return defs
+    if all(d.kind not in LOCAL_KINDS and d.kind != "variable" for d in defs):
+        return defs
+    earlier = sorted((d for d in defs if d.symbol.at <= at), key=lambda d: -d.symbol.at)
+    if not hoisted:
+        return tuple(earlier[:1]) or tuple(d for d in defs if d.kind != "local")
+    return tuple(earlier) or defs
+
+
+def _reachable(defs: list[Def], user: Unit) -> tuple[Def, ...]:
+    """A file's own definitions come first, then the nearest; other files' private ones are left out."""
+    seen = [d for d in defs if d.unit is user or not any(word in d.symbol.modifiers for word in _PRIVATE_TO_FILE)]
+    return tuple(sorted(seen, key=lambda d: -shared_depth(d.unit.path, user.path)) if len(seen) > 1 else seen)
+
+
+def _header_names(owner: Def) -> set[str]:
+    return {name for expression in (*owner.symbol.supertypes, owner.symbol.owner) for name in names_in(expression)}

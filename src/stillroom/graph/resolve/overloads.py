@@ -1,0 +1,209 @@
+"""Which of several functions of one name a call means, by its labels and the types of its arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from stillroom.graph.resolve.generics import is_open
+from stillroom.graph.resolve.memo import Collaborator
+from stillroom.graph.resolve.types import says_nothing
+from stillroom.graph.resolve.unit import Def, Unit, is_callable
+from stillroom.graph.resolve.values import NULL, Named, Object, Outside, Signature, Union, Value
+from stillroom.syntax.facts import LIST, Call, Defined
+
+EXACT, RELATED, CONVERTIBLE, ANYTHING, UNKNOWN, UNLIKELY, IMPOSSIBLE = 10.0, 8.0, 5.0, 2.0, 1.0, -5.0, -100.0
+_TOP_TYPES = frozenset({"object", "any", "anyobject", "unknown"})
+# Each widens to those after it.
+_NUMBERS = ("byte", "short", "char", "int", "long", "float", "double", "number")
+_SPELLINGS = {"integer": "int", "character": "char", "bool": "boolean", "str": "string", "array": LIST}
+_FINAL = frozenset({*_NUMBERS[:-1], "boolean", "string", "class", LIST})
+_STANDARD_SUPERTYPES = {
+    "string": ("charsequence", "comparable", "serializable", "stringprotocol"),
+    "class": ("type",),
+    LIST: ("sequence", "collection", "set", "iterable", "ienumerable"),
+    "list": ("collection", "iterable", "ienumerable"),
+    "set": ("collection", "iterable"),
+    "writer": ("appendable", "closeable"),
+    "stringbuilder": ("appendable", "charsequence"),
+    "exception": ("throwable",),
+    "error": ("throwable",),
+}
+
+
+class Overloads(Collaborator):
+    def choose(self, candidates: Sequence[Def], unit: Unit, call: Call) -> tuple[Def | None, bool]:
+        """The best fit, if any fits, and whether it stands clear of the rest."""
+        candidates = [candidate for candidate in candidates if is_callable(candidate)]
+        language = candidates[0].unit.language
+        if language.self_parameter and not any("overload" in "".join(d.symbol.decorators) for d in candidates):
+            return candidates[0], True
+        fitting = [(d, parameters) for d in candidates if (parameters := self.match(d, call)) is not None]
+        if not fitting:
+            # Where overloads are inherited, one that does not fit means that the real one is outside.
+            return (None, False) if language.overloads else (candidates[0], True)
+        if len(fitting) == 1 and not language.overloads:
+            return fitting[0][0], True
+        values = [self.resolver.values.of(argument, unit, call.scope, call.at) for argument in call.arguments]
+        scored = [(self._score(d, parameters, values), d) for d, parameters in fitting]
+        best, chosen = max(scored, key=lambda entry: entry[0])
+        if best < IMPOSSIBLE / 2 and len(fitting) == 1 and self._may_inherit_more(chosen):
+            return None, False
+        rivals = [d for score, d in scored if score == best and d.holder is chosen.holder]
+        return chosen, len(rivals) == 1 or not language.overloads
+
+    def match(self, function: Def, call: Call) -> list[Def | None] | None:
+        """The parameter that each argument goes to; none if the call does not fit."""
+        language, waiting = function.unit.language, list(function.parameters)
+        if language.self_parameter and function.kind == "method" and "@staticmethod" not in function.symbol.decorators:
+            waiting = waiting[1:]
+        matched: list[Def | None] = []
+        for position, argument in enumerate(call.arguments):
+            label = call.labels[position] if call.labels else ""
+            if label == "*":
+                return matched + [None] * (len(call.arguments) - position)
+            if language.labels_select:
+                parameter = _next_labelled(waiting, label, type(argument) is Defined, matched)
+            elif label:
+                parameter = next((d for d in waiting if d.symbol.name == label), None) or _variadic(waiting[-1:])
+            else:
+                parameter = waiting[0] if waiting else None
+            if parameter is None:
+                return None if language.overloads or label else matched + [None] * (len(call.arguments) - position)
+            if parameter in waiting and (language.labels_select or not _variadic([parameter])):
+                waiting.remove(parameter)
+            matched.append(parameter)
+        return matched if all(map(_can_be_left_out, waiting)) else None
+
+    def accepted_by(self, parameter: Def) -> Value:
+        """The type of one argument for this parameter."""
+        declared = self.once((parameter, "accepts"), self.resolver.types.declared, parameter)
+        if _variadic([parameter]) and type(declared) is Outside and declared.arguments:
+            return declared.arguments[0]
+        return declared
+
+    def same_shape(self, method: Def, inherited: list[Def]) -> list[Def]:
+        """Those that a method could override: with its labels, and its parameter types where they are not generic."""
+
+        def agrees(own: Def, other: Def) -> bool:
+            if method.unit.language.labels_select and _label(own) != _label(other):
+                return False
+            wanted = self.accepted_by(other)
+            return is_open(wanted) or self._fit(self.accepted_by(own), wanted) in (EXACT, UNKNOWN, ANYTHING)
+
+        same_arity = (other for other in inherited if len(other.parameters) == len(method.parameters))
+        return [other for other in same_arity if all(map(agrees, method.parameters, other.parameters))]
+
+    def _may_inherit_more(self, function: Def) -> bool:
+        own = self.resolver.members.self_at(function.unit, function.header_scope)
+        return type(own) is not Object or any(type(base) is Outside for base in self.resolver.members.lineage(own.type))
+
+    def _score(self, function: Def, parameters: list[Def | None], values: list[Value]) -> float:
+        fits = (self._fit(value, self.accepted_by(d)) for d, value in zip(parameters, values, strict=True) if d)
+        # With all else equal, the one that needs no default and no variadic wins.
+        return (
+            sum(fits) - 0.01 * abs(len(function.parameters) - len(values)) - 0.5 * bool(_variadic(function.parameters))
+        )
+
+    def _fit(self, value: Value, wanted: Value) -> float:
+        if type(wanted) is Union:
+            return max(self._fit(value, option) for option in wanted.options)
+        if type(value) is Union:
+            return min(self._fit(option, wanted) for option in value.options)
+        if value == NULL:
+            return UNLIKELY if type(wanted) is Outside and wanted.name in (*_NUMBERS, "boolean") else UNKNOWN
+        if says_nothing(value) or wanted is None or (type(value) is Outside and not _is_known_type(value)):
+            return UNKNOWN
+        if (type(wanted) is Outside and _plain(wanted) in _TOP_TYPES) or (
+            type(wanted) is Object and wanted.type.kind == "generic"
+        ):
+            return ANYTHING
+        if type(value) is Named or type(value) is Signature:
+            return self._fit_function(value, wanted)
+        if type(value) is Object:
+            return self._fit_object(value, wanted)
+        if type(value) is Outside and type(wanted) is Outside:
+            return _fit_outside(value, wanted)
+        if type(value) is Outside and type(wanted) is Object and wanted.type.kind == "protocol":
+            members = self.resolver.members
+            extensions = members.outside_extensions(wanted.type.unit.language.family, value)
+            return RELATED if any(wanted in members.supertypes(extension) for extension in extensions) else UNLIKELY
+        return IMPOSSIBLE
+
+    def _fit_function(self, value: Named | Signature, wanted: Value) -> float:
+        signature = self.resolver.generics.signature(wanted)
+        if signature is None:
+            return (
+                UNLIKELY
+                if type(wanted) is Object or (type(wanted) is Outside and _plain(wanted) in _FINAL)
+                else UNKNOWN
+            )
+        given = len(value.parameters if type(value) is Signature else value.defs[0].parameters)  # type: ignore[union-attr]
+        return EXACT if given == len(signature.parameters) else CONVERTIBLE
+
+    def _fit_object(self, value: Object, wanted: Value) -> float:
+        lineage = self.resolver.members.lineage(value.type)
+        if value.static:
+            return RELATED if type(wanted) is Object and wanted.static else UNKNOWN
+        for distance, ancestor in enumerate((value, *lineage)):
+            if type(ancestor) is Object and type(wanted) is Object and ancestor.type is wanted.type:
+                return EXACT - distance / 10
+            if type(ancestor) is Outside and type(wanted) is Outside and _fit_outside(ancestor, wanted) > UNKNOWN:
+                return RELATED - distance / 10
+        if not value.type.unit.language.overloads:
+            return UNKNOWN  # Structural typing.
+        is_open_ended = type(wanted) is Outside and _plain(wanted) not in _FINAL
+        return UNLIKELY if is_open_ended or value.type.kind == "generic" else IMPOSSIBLE
+
+
+def _fit_outside(value: Outside, wanted: Outside) -> float:
+    given, needed = _plain(value), _plain(wanted)
+    if given == needed:
+        return EXACT if value.short_name == wanted.short_name else RELATED
+    if given in _NUMBERS and needed in _NUMBERS:
+        steps = _NUMBERS.index(needed) - _NUMBERS.index(given)
+        is_boxed = value.short_name[0].isupper() != wanted.short_name[0].isupper()
+        return CONVERTIBLE - steps / 10 - is_boxed if steps > 0 else UNLIKELY
+    if needed == "number" and given.startswith(("big", "atomic")):
+        return CONVERTIBLE
+    # Standard libraries name a subtype after its base: StringReader, ArrayList, IOException.
+    if given.endswith(needed) and needed not in _FINAL:
+        return RELATED
+    if any(given.endswith(name) and needed in bases for name, bases in _STANDARD_SUPERTYPES.items()):
+        return CONVERTIBLE
+    return UNLIKELY if given in _FINAL or needed in _FINAL else 0
+
+
+def _plain(value: Outside) -> str:
+    name = value.short_name.lower()
+    return _SPELLINGS.get(name, name)
+
+
+def _is_known_type(value: Outside) -> bool:
+    return value.instance and ")" not in value.name
+
+
+def _variadic(parameters: Sequence[Def]) -> Def | None:
+    return next((parameter for parameter in parameters if "variadic" in parameter.symbol.modifiers), None)
+
+
+def _label(parameter: Def) -> str:
+    return parameter.symbol.label or parameter.symbol.name
+
+
+def _can_be_left_out(parameter: Def) -> bool:
+    return "optional" in parameter.symbol.modifiers or "variadic" in parameter.symbol.modifiers
+
+
+def _next_labelled(waiting: list[Def], label: str, is_lambda: bool, matched: list[Def | None]) -> Def | None:
+    """Labelled arguments come in the parameters' order, past those with defaults; a trailing lambda drops its label."""
+    if not label and matched and matched[-1] and _variadic([matched[-1]]) and not is_lambda:
+        return matched[-1]
+    for position, parameter in enumerate(waiting):
+        is_last_chance = position == len(waiting) - 1 or not _can_be_left_out(parameter)
+        takes_lambda = is_lambda and not label and (is_last_chance or "closure" in parameter.symbol.modifiers)
+        if (label or "_") == _label(parameter) or takes_lambda:
+            del waiting[:position]
+            return parameter
+        if not _can_be_left_out(parameter):
+            return None
+    return None

@@ -1,0 +1,159 @@
+"""One file's facts, arranged for look-up."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from stillroom.syntax.facts import (
+    CALLABLE_KINDS,
+    LOCAL_KINDS,
+    TYPE_KINDS,
+    Defined,
+    Facts,
+    Import,
+    Symbol,
+    extended_name,
+)
+from stillroom.syntax.language import Language
+
+_GETTERS = ("property", "getter")
+
+
+class Def:
+    """A symbol in its file. There is one for each, so they compare by identity."""
+
+    __slots__ = ("index", "kind", "symbol", "unit")
+
+    def __init__(self, unit: Unit, index: int, symbol: Symbol) -> None:
+        self.unit = unit
+        self.index = index
+        self.symbol = symbol
+        self.kind = symbol.kind
+        if self.kind == "method" and (symbol.decorators or symbol.modifiers) and _is_getter(symbol):
+            self.kind = "property"
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} {self.symbol.name} at {self.unit.path}:{self.symbol.line}>"
+
+    @property
+    def header_scope(self) -> int:
+        """The scope in which its declared types are read, where its own generics are visible."""
+        return self.symbol.body if self.symbol.body >= 0 else self.symbol.scope
+
+    @property
+    def parameters(self) -> list[Def]:
+        return self.unit.parameters.get(self.symbol.body, [])
+
+    @property
+    def holder(self) -> Def | None:
+        """The definition directly around it."""
+        return next(self.unit.around(self.symbol.scope), None)
+
+
+def _is_getter(symbol: Symbol) -> bool:
+    return "get" in symbol.modifiers or any(decorator.endswith(_GETTERS) for decorator in symbol.decorators)
+
+
+class Unit:
+    def __init__(self, path: str, language: Language, facts: Facts) -> None:
+        self.path = path
+        self.language = language
+        self.facts = facts
+        self.defs = [Def(self, index, symbol) for index, symbol in enumerate(facts.symbols)]
+        self.declared: dict[int, dict[str, list[Def]]] = {0: {}}
+        """For each scope, its names. A type's scope also has the properties that its methods assign."""
+        self.parameters: dict[int, list[Def]] = {}
+        self.extensions: dict[str, list[Def]] = {}
+        """By the name of the type that they add to."""
+        self.imported: dict[int, dict[str, list[Import]]] = {}
+        """For each scope, its imports by alias; wildcards are under `*`."""
+        for definition in self.defs:
+            self._file(definition)
+        for imported in facts.imports:
+            if alias := "*" if imported.name == "*" else imported.alias:
+                self.imported.setdefault(imported.scope, {}).setdefault(alias, []).append(imported)
+
+    def _file(self, definition: Def) -> None:
+        symbol = definition.symbol
+        scopes = [symbol.scope]
+        if symbol.kind == "parameter":
+            self.parameters.setdefault(symbol.scope, []).append(definition)
+        if symbol.owner is not None:
+            self.extensions.setdefault(extended_name(symbol), []).append(definition)
+            return
+        if symbol.modifiers and ("assigned" in symbol.modifiers or "field" in symbol.modifiers):
+            owners = [owner.symbol.body for owner in self.around(symbol.scope) if owner.kind in TYPE_KINDS][:1]
+            scopes = owners if "assigned" in symbol.modifiers else scopes + owners
+        if name := symbol.name or ("()" if "call" in symbol.modifiers else ""):
+            for scope in scopes:
+                self.declared.setdefault(scope, {}).setdefault(name, []).append(definition)
+
+    def around(self, scope: int) -> Iterator[Def]:
+        """The definitions that enclose a scope, innermost first."""
+        scopes = self.facts.scopes
+        while scope:
+            if scopes[scope].symbol >= 0:
+                yield self.defs[scopes[scope].symbol]
+            scope = scopes[scope].parent
+
+    @cached_property
+    def uses(self) -> dict[int, tuple[int, int] | Def]:
+        """Where each lambda or object literal stands: a call and a position in it, or the symbol that it is given to."""
+        uses: dict[int, tuple[int, int] | Def] = {}
+        for definition in self.defs:
+            uses.update((value.symbol, definition) for value in definition.symbol.values if type(value) is Defined)
+        for index, call in enumerate(self.facts.calls):
+            for position, argument in enumerate(call.arguments):
+                if type(argument) is Defined:
+                    uses[argument.symbol] = (index, position)
+        return uses
+
+    @cached_property
+    def entities(self) -> dict[int, str]:
+        """The qualified name of each symbol that is an entity: one that has a name, and is not local."""
+        names: dict[int, str] = {}
+        assigned = set()
+        for definition in self.defs:
+            symbol = definition.symbol
+            if symbol.kind in LOCAL_KINDS or not (symbol.name or symbol.owner):
+                continue
+            around = list(self.around(symbol.scope))
+            if "assigned" in symbol.modifiers:
+                around = around[next((i for i, outer in enumerate(around) if outer.kind in TYPE_KINDS), len(around)) :]
+                if not around or (around[0], symbol.name) in assigned:
+                    continue
+                assigned.add((around[0], symbol.name))
+            elif symbol.kind == "property" and around and not around[0].symbol.name and not around[0].symbol.owner:
+                continue  # The keys of object literals would outnumber everything else.
+            parts = [
+                part for outer in (definition, *around) for part in (outer.symbol.name, extended_name(outer.symbol))
+            ]
+            names[definition.index] = ".".join(filter(None, reversed(parts)))
+        return names
+
+    @cached_property
+    def entity_ids(self) -> dict[int, str]:
+        """`path::Qualified.name`, which edits elsewhere leave alone; the second of one name ends in `#2`."""
+        ids: dict[int, str] = {}
+        seen: dict[str, int] = {}
+        for index, name in self.entities.items():
+            count = seen[name] = seen.get(name, 0) + 1
+            ids[index] = f"{self.path}::{name}" if count == 1 else f"{self.path}::{name}#{count}"
+        return ids
+
+    @cached_property
+    def scope_entities(self) -> list[str]:
+        """For each scope, the id of the nearest entity around it. That of the file is its path."""
+        ids, entities = self.entity_ids, [self.path]
+        for scope in self.facts.scopes[1:]:
+            entities.append(ids.get(scope.symbol) or entities[scope.parent])
+        return entities
+
+
+def is_callable(definition: Def) -> bool:
+    return definition.kind in CALLABLE_KINDS
+
+
+def is_type(definition: Def) -> bool:
+    return definition.kind in TYPE_KINDS or definition.kind in ("generic", "namespace")

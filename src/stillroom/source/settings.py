@@ -1,0 +1,69 @@
+"""Reads the TOML files that people write, and `.stillroom/config.toml` among them."""
+
+import re
+from typing import Any, TypeVar
+
+import msgspec
+
+from stillroom.errors import UsageError
+from stillroom.source.text import read_text
+from stillroom.source.workspace import AGREED_FOLDER, Workspace
+
+T = TypeVar("T")
+
+CONFIG_PATH = f"{AGREED_FOLDER}/config.toml"
+MAX_SETTINGS_BYTES = 1_000_000
+
+
+class ScanSettings(msgspec.Struct, forbid_unknown_fields=True):
+    include: list[str] = []
+    """Patterns as in `.gitignore`. If there are any, only the files that match one are read."""
+    exclude: list[str] = []
+
+
+class GuardSettings(msgspec.Struct, forbid_unknown_fields=True):
+    enable: list[str] = []
+    disable: list[str] = []
+
+
+class Config(msgspec.Struct, forbid_unknown_fields=True):
+    scan: ScanSettings = msgspec.field(default_factory=ScanSettings)
+    guard: GuardSettings = msgspec.field(default_factory=GuardSettings)
+
+
+def read_config(workspace: Workspace) -> Config:
+    if not workspace.contains(CONFIG_PATH):
+        return Config()
+    path = workspace.root / CONFIG_PATH
+    if path.stat().st_size > MAX_SETTINGS_BYTES:
+        raise UsageError(f"{CONFIG_PATH} is over {MAX_SETTINGS_BYTES:,} bytes; shorten it")
+    return parse_toml(read_text(path), Config, CONFIG_PATH)
+
+
+def parse_toml(text: str, shape: type[T], name: str) -> T:
+    """A mistake is reported with the file's name, the line and, for an unknown key, the nearest known one."""
+    import tomllib
+
+    try:
+        return msgspec.convert(tomllib.loads(text), shape)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(f"{name} is not valid TOML: {error}") from error
+    except msgspec.ValidationError as error:
+        problem = str(error)
+        unknown = re.search(r"unknown field `(.*?)`", problem)
+        key = unknown[1] if unknown else "".join(re.findall(r"\.([\w-]+)(?:\[[^]]*\])*`$", problem))
+        place = re.search(rf"^[ \t\[]*[\w.\"-]*?\b{re.escape(key)}\b", text, re.MULTILINE) if key else None
+        line = text.count("\n", 0, place.end()) + 1 if place else 1
+        if unknown:
+            problem = f"unknown key `{key}`; {_nearest_key(key, shape)}"
+        raise UsageError(f"{name}:{line}: {problem}") from error
+
+
+def _nearest_key(key: str, shape: type[Any]) -> str:
+    from difflib import get_close_matches
+
+    _, models = msgspec.json.schema_components([shape])
+    known = sorted({name for model in models.values() for name in model.get("properties", ())})
+    if key in known:
+        return "it belongs under another heading"
+    return f"did you mean `{get_close_matches(key.lower(), known, n=1, cutoff=0)[0]}`?"

@@ -1,0 +1,4 @@
+(raise_statement . (_)? @subject) @construct.raise
+(raise_statement cause: (_)) @construct.raise-from
+(except_clause value: (_)? @subject) @construct.catch
+(assert_statement) @construct.assert

@@ -1,0 +1,2 @@
+(throw_statement (_) @subject) @construct.raise
+(catch_clause) @construct.catch

@@ -1,0 +1,118 @@
+"""Go."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from posixpath import dirname, join
+
+import tree_sitter_go
+from tree_sitter import Node
+
+from stillroom.syntax import forms
+from stillroom.syntax.facts import ELEMENT, LIST, MAP, TUPLE, Apply, Expr, FunctionType, Part
+from stillroom.syntax.forms import children, container, each, inner
+from stillroom.syntax.language import Captures, Imported, Language, captured_import
+from stillroom.syntax.modules import Modules
+from stillroom.syntax.reader import Reader
+
+_NOT_THE_NAME = re.compile(r"[/.]v\d+$|[.-]go$")
+
+
+class GoModules(Modules):
+    """A package's key is its folder; an external test package stands apart."""
+
+    def of(self, path: str) -> str:
+        return dirname(path) + (" test" if self.layout.declared[path].endswith("_test") else "")
+
+    def locate(self, importer: str, module: str) -> str | None:
+        for prefix, folder in self._roots:
+            if f"{module}/".startswith(prefix):
+                key = join(folder, module[len(prefix) :]).rstrip("/")
+                return key if key in self.files else None
+        return None
+
+    def name(self, module: str) -> str:
+        return next((name for path in self.files[module] if (name := self.layout.declared[path]) != "main"), "")
+
+    @cached_property
+    def _roots(self) -> list[tuple[str, str]]:
+        return sorted(((f"{module.name}/", module.folder) for module in self.packages("go")), reverse=True)
+
+
+def _read_import(reader: Reader, captures: Captures) -> Iterator[Imported]:
+    for module, _, alias, _ in captured_import(reader, captures):
+        if alias == ".":
+            yield Imported(module, "*", "")
+        elif alias:
+            yield Imported(module, "", alias.strip("_"), ("aliased",))
+        else:
+            yield Imported(
+                module, "", _NOT_THE_NAME.sub("", module).rpartition("/")[2].removeprefix("go-"), ("guessed",)
+            )
+
+
+def _types(reader: Reader, parameters: Node | None) -> tuple[Expr, ...]:
+    return tuple(
+        reader.expr(parameter.child_by_field_name("type"))
+        for parameter in children(parameters)
+        for _ in parameter.children_by_field_name("name") or [None]
+    )
+
+
+def _results(reader: Reader, node: Node) -> Expr:
+    types = _types(reader, node)
+    return types[0] if len(types) == 1 else Apply(TUPLE, types)
+
+
+def _function_type(reader: Reader, node: Node) -> Expr:
+    returns = reader.expr(node.child_by_field_name("result"))
+    return FunctionType(_types(reader, node.child_by_field_name("parameters")), returns)
+
+
+def _unary(reader: Reader, node: Node) -> Expr:
+    operand = reader.expr(node.child_by_field_name("operand"))
+    return Part(operand, ELEMENT) if reader.source.startswith(b"<-", node.start_byte) else operand
+
+
+def _index(reader: Reader, node: Node) -> Expr:
+    index = reader.expr(node.child_by_field_name("index"))
+    return Apply(reader.expr(node.child_by_field_name("operand")), (index,))
+
+
+LANGUAGE = Language(
+    family="go",
+    grammar=tree_sitter_go.language,
+    query="go.scm",
+    forms={
+        **each(forms.name, "identifier type_identifier field_identifier package_identifier"),
+        "selector_expression": forms.member("operand", "field"),
+        "qualified_type": forms.member("package", "name"),
+        "call_expression": forms.call(inner("function"), "arguments", type_arguments="type_arguments"),
+        "generic_type": forms.generic("type", "type_arguments"),
+        "index_expression": _index,
+        "slice_expression": inner("operand"),
+        "unary_expression": _unary,
+        "binary_expression": forms.operation(),
+        **each(forms.instance("type"), "composite_literal type_assertion_expression type_conversion_expression"),
+        **each(inner(), "pointer_type parenthesized_expression parenthesized_type type_elem type_constraint"),
+        **each(container(LIST, "element"), "slice_type array_type implicit_length_array_type"),
+        "channel_type": container("chan", "value"),
+        "map_type": container(MAP, "key", "value"),
+        "function_type": _function_type,
+        "parameter_list": _results,
+        "expression_list": forms.tuple_,
+        **each(forms.defined, "func_literal struct_type interface_type"),
+        **each(forms.string, "interpreted_string_literal raw_string_literal"),
+        **each(forms.number, "int_literal float_literal"),
+        **each(forms.boolean, "true false"),
+        "nil": forms.null,
+    },
+    arguments={"variadic_argument": forms.spread},
+    patterns={"expression_list": forms.positions},
+    read_import=_read_import,
+    modules=GoModules,
+    generic_calls=False,
+    self_names=frozenset(),
+    super_names=frozenset(),
+    intrinsics={"new": "instance", "make": "instance", "append": "argument"},
+)

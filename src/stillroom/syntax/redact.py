@@ -1,0 +1,49 @@
+"""Keeps secrets out of the index. Any string could be one, so strings are stored as their shapes."""
+
+import re
+from string import ascii_lowercase, ascii_uppercase, digits
+
+KEPT_WHOLE = 5
+"""Strings this short, such as `utf-8` or `GET`, are stored as they are."""
+_ENDS_KEPT = 24
+_SHAPES = str.maketrans(ascii_uppercase + ascii_lowercase + digits, "A" * 26 + "a" * 26 + "0" * 10)
+_PLACEHOLDER = re.compile(r"(%[a-z]\b|\\[nt])")
+_STRING = re.compile(r""""((?:[^"\\]|\\.)*)"?|(?<![&<])'((?:[^'\\]|\\.)*)(?:'|$)""")
+_DEFAULT_STRING = re.compile(r"""(=\s*\w?)("(?:[^"\\]|\\.){6,}"|'(?:[^'\\]|\\.){6,}'|`[^`]*`)""")
+_CREDENTIAL = re.compile(
+    r"(?i:(?<=passw)\w*|(?<=secret)|(?<=token)|(?<=key))[\"']?\s*[:=]\s*[\"']?(?=\S*\d)\S{6,}"
+    r"|(?<=://)[^\s/:@]+:[^\s/@]+(?=@)|\b(?=[\w+/-]*\d)(?=[\w+/-]*[A-Za-z])[\w+/-]{20,}"
+)
+_MAY_HOLD_CREDENTIAL = re.compile(r"[0-9@]")
+
+
+def string_shape(content: str) -> str:
+    """`Failed: %w.` becomes `Aaaaaa: %w.`: case, punctuation and placeholders stay, and the middle of a long one goes."""
+    if len(content) <= KEPT_WHOLE:
+        return content
+    if len(content) > 2 * _ENDS_KEPT:
+        content = f"{content[:_ENDS_KEPT]}…{content[-_ENDS_KEPT:]}"
+    if "%" not in content and "\\" not in content:
+        return content.translate(_SHAPES)
+    parts = _PLACEHOLDER.split(content)
+    parts[::2] = [part.translate(_SHAPES) for part in parts[::2]]
+    return "".join(parts)
+
+
+def shape_strings(code: str) -> str:
+    """Source text with each quoted string replaced by its shape."""
+
+    def shaped(found: re.Match[str]) -> str:
+        quote = found[0][0]
+        return f"{quote}{string_shape(found[1] or found[2] or '')}{quote}"
+
+    return _STRING.sub(shaped, code) if '"' in code or "'" in code else code
+
+
+def hide_defaults(signature: str) -> str:
+    return _DEFAULT_STRING.sub(r'\1"…"', signature) if "=" in signature else signature
+
+
+def hide_credentials(prose: str) -> str:
+    """For comments. A secret scanner's full rules cost more than parsing does, so this errs toward hiding."""
+    return _CREDENTIAL.sub("…", prose) if _MAY_HOLD_CREDENTIAL.search(prose) else prose
