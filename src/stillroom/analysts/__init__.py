@@ -1,0 +1,1 @@
+"""Analysts fill dimensions with recipes. `analyst.py` has what they all share."""

@@ -1,0 +1,1 @@
+"""Checks on what code means. A file is a list of sites, each with traits, and a check is a question about traits."""

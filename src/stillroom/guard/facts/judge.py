@@ -1,0 +1,39 @@
+"""Judges one resolved file by fact checks."""
+
+from typing import NamedTuple
+
+from stillroom.graph.resolve import Resolver
+from stillroom.graph.resolve.unit import Unit
+from stillroom.guard.facts.check import FactCheck, patterns_of
+from stillroom.guard.facts.naming import UNKNOWN, last_name
+from stillroom.guard.facts.sites import sites_in
+from stillroom.guard.facts.table import SiteTable
+
+
+class Judgement(NamedTuple):
+    """Lines, in order."""
+
+    conforming: list[int]
+    violating: list[int]
+    uncertain: list[int]
+    """Calls of a method with a forbidden one's name, on a receiver whose type is unknown."""
+
+
+class FileJudge:
+    """Reads the file's sites once; each check after that is a few look-ups."""
+
+    def __init__(self, resolver: Resolver, unit: Unit, role: str) -> None:
+        self._table = SiteTable(sites_in(resolver, unit, role))
+
+    def judge(self, check: FactCheck) -> Judgement:
+        table = self._table
+        covered = {part for part in range(len(table.parts)) if table.covers(check, part)}
+        if not covered:
+            return Judgement([], [], [])
+        tally = table.tally(check).values()
+        conforming = {line for lines in tally for line in lines.conforming}
+        violating = {line for lines in tally for line in lines.violating}
+        exact = [name for name in patterns_of(check.forbid.get("name", [])) if "*" not in name]
+        doubtful = table.select(check.when | check.forbid | {"name": [UNKNOWN + last_name(name) for name in exact]})
+        uncertain = {line for row in doubtful for part, lines in table.places[row] if part in covered for line in lines}
+        return Judgement(sorted(conforming), sorted(violating), sorted(uncertain - violating - conforming))

@@ -1,0 +1,104 @@
+"""Sites indexed by their traits: those of one file for the guard, those of a repository for the miner."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import islice, takewhile
+from typing import NamedTuple
+
+from stillroom.guard.facts.check import Condition, FactCheck, matcher, patterns_of
+
+SEPARATOR = "\t"
+Sites = dict[str, list[int]]
+"""Sites that are alike, as their `trait=value` pairs joined by the separator, with the line of each."""
+
+
+class Part(NamedTuple):
+    """A file, or the tests inside one."""
+
+    path: str
+    language: str
+    role: str
+
+
+class Lines(NamedTuple):
+    conforming: list[int]
+    violating: list[int]
+
+
+class SiteTable:
+    def __init__(self, files: Iterable[tuple[Part, Sites]]) -> None:
+        self.parts: list[Part] = []
+        found: dict[str, list[tuple[int, list[int]]]] = defaultdict(list)
+        for number, (part, sites) in enumerate(files):
+            self.parts.append(part)
+            for site, lines in sites.items():
+                found[site].append((number, lines))
+        self.rows = [site.split(SEPARATOR) for site in found]
+        self.places = list(found.values())
+        """For each row, the parts that have such sites, with their lines."""
+        index: dict[str, list[int]] = defaultdict(list)
+        for row, traits in enumerate(self.rows):
+            for trait in traits:
+                index[trait].append(row)
+        self.index = dict(index)
+        self._fitting: dict[tuple[str, str], frozenset[int]] = {}
+
+    def values(self, trait: str, pattern: str = "*") -> list[str]:
+        """The values of a trait that fit a pattern, in order."""
+        if "*" not in pattern:
+            return [pattern] if f"{trait}={pattern}" in self.index else []
+        fits, known = matcher(pattern), self._values.get(trait, [])
+        if start := pattern.partition("*")[0].removesuffix("."):
+            later = islice(known, bisect_left(known, start), None)
+            return [value for value in takewhile(lambda value: value.startswith(start), later) if fits(value)]
+        clue = max(pattern.removesuffix(".*").split("*"), key=len)
+        return [value for value in known if clue in value and fits(value)]
+
+    def select(self, condition: Condition) -> frozenset[int]:
+        """The rows that meet a condition, which must not be empty."""
+        first, *others = sorted((self._any_of(*entry) for entry in condition.items()), key=len)
+        return first.intersection(*others) if others else first
+
+    def tally(self, check: FactCheck) -> dict[int, Lines]:
+        """For each part that the check covers and has a say in, the lines that conform and those that do not."""
+        bad = self.select(check.forbid or check.when)
+        good = self.select(check.expect) if check.expect else frozenset()
+        if check.when:
+            asked = self.select(check.when)
+            good, bad = good & asked, bad & asked
+        tally: dict[int, Lines] = defaultdict(lambda: Lines([], []))
+        for side, rows in enumerate((good, bad - good)):
+            for row in rows:
+                for part, lines in self.places[row]:
+                    tally[part][side].extend(lines)
+        if not check.expect:
+            for part in self.parts_with(asked) if check.when else range(len(self.parts)):
+                if part not in tally:
+                    tally[part].conforming.append(1)
+        return {part: lines for part, lines in tally.items() if self.covers(check, part)}
+
+    def covers(self, check: FactCheck, part: int) -> bool:
+        path, language, role = self.parts[part]
+        return (not check.roles or role in check.roles) and check.covers(path, language)
+
+    def parts_with(self, rows: Iterable[int]) -> set[int]:
+        return {part for row in rows for part, _ in self.places[row]}
+
+    def _any_of(self, trait: str, patterns: str | list[str]) -> frozenset[int]:
+        found = []
+        for pattern in patterns_of(patterns):
+            if (trait, pattern) not in self._fitting:
+                values = self.values(trait, pattern)
+                self._fitting[trait, pattern] = frozenset().union(*(self.index[f"{trait}={value}"] for value in values))
+            found.append(self._fitting[trait, pattern])
+        return found[0] if len(found) == 1 else frozenset().union(*found)
+
+    @cached_property
+    def _values(self) -> dict[str, list[str]]:
+        values = defaultdict(list)
+        for pair in sorted(self.index):
+            trait, _, value = pair.partition("=")
+            values[trait].append(value)
+        return values

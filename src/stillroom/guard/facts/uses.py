@@ -1,0 +1,145 @@
+"""Calls, language constructs and references as sites."""
+
+import re
+from collections.abc import Iterator
+
+from stillroom.guard.facts.reading import Reading, Site
+from stillroom.syntax.facts import (
+    Apply,
+    Call,
+    Construct,
+    Defined,
+    Either,
+    Expr,
+    Literal,
+    Member,
+    Operation,
+    Result,
+    dotted,
+)
+
+_ARGUMENTS_READ = 3
+_OCTAL = re.compile(r"0(o?)[0-7]{3,4}")
+_SEVERAL_SENTENCES = re.compile(r"[.!?:] +A|[.!?] |\\n|\n")
+_AMBIENT = re.compile(r"os\.environ|process\.env|sys\.std(?:out|err)|ProcessInfo\.processInfo\.environment|ENV$")
+_ERROR_NAME = re.compile(r"err|\w+Err")
+
+
+def call_sites(file: Reading) -> Iterator[Site]:
+    caught = file.caught
+    for call, name in zip(file.facts.calls, file.callees, strict=True):
+        if not name:
+            continue
+        traits = ["kind=call", "name=" + name]
+        if call.labels:
+            traits += ["keyword=" + label for label in call.labels if label]
+        if call.arguments:
+            _describe_arguments(file, call, traits)
+        if call.scope in caught:
+            traits.append("inside=catch")
+            if cause := _cause(file, call, caught[call.scope]):
+                traits.append(f"cause={cause}")
+        yield call.line, traits
+
+
+def message_traits(shape: str) -> list[str]:
+    """How a message starts and ends. A word in capitals, a placeholder or a second sentence says nothing."""
+    if " " not in shape:
+        return []
+    traits = []
+    word = shape.partition(" ")[0].rstrip(":,")
+    if word.isalpha() and (word.islower() or word.istitle()):
+        traits.append("starts=lower" if word.islower() else "starts=upper")
+    if not _SEVERAL_SENTENCES.search(shape) and not shape.endswith(("..", " ", ":", "?", "!")):
+        traits.append("ends=period" if shape.endswith(".") else "ends=bare")
+    return traits
+
+
+def _describe_arguments(file: Reading, call: Call, traits: list[str]) -> None:
+    has_message = False
+    for position, argument in enumerate(call.arguments):
+        label = call.labels[position] if call.labels else ""
+        if type(argument) is not Literal or (position >= _ARGUMENTS_READ and not label):
+            if position == 0 and type(argument) is Operation and type(argument.left) is Literal:
+                traits += ["text=joined"] if " " in argument.left.text else []
+            continue
+        text = argument.text
+        if argument.kind == "number":
+            traits.append(f"argument={label or position + 1}:{text}")
+            if octal := _OCTAL.fullmatch(text):
+                traits.append(f"octal=0{octal[1]}")
+        elif argument.kind == "boolean" and label:
+            traits.append(f"argument={label}:{text}")
+        elif " " in text and not has_message and not label:
+            has_message = True
+            traits += message_traits(text)
+            if argument.kind == "template":
+                traits.append("text=interpolated")
+            elif position + 1 < len(call.arguments):
+                traits.append("text=arguments")
+                if call.name == "Errorf" and _ERROR_NAME.fullmatch(dotted(call.arguments[-1])) and "…" not in text:
+                    traits.append("cause=passed" if "%w" in text else "cause=formatted")
+        elif len(text) <= 3 and "b" in text and call.name == "open":
+            traits.append("argument=mode:binary")
+    if call.name == "open" and "argument=mode:binary" not in traits and len(call.arguments) > 1:
+        mode = call.arguments[1]
+        if type(mode) is not Literal and not (call.labels and call.labels[1] not in ("", "mode")):
+            traits.append("argument=mode:unknown")
+
+
+def _cause(file: Reading, call: Call, error: str) -> str:
+    """What a call in a catch block does with the error."""
+    if not error:
+        return ""
+    for argument in call.arguments:
+        if argument == error:
+            return "passed"
+        if type(argument) is Defined and "cause" in file.unit.declared.get(
+            file.facts.symbols[argument.symbol].body, ()
+        ):
+            return "passed"
+    return "formatted" if any(file.mentions(argument, error) for argument in call.arguments) else ""
+
+
+def construct_sites(file: Reading) -> Iterator[Site]:
+    constructs = file.facts.constructs
+    chained = {construct.line for construct in constructs if construct.name == "raise-from"}
+    for construct in constructs:
+        on_self = construct.name == "lock" and construct.subject in ("this", "self")
+        traits = ["kind=construct", f"name=<{construct.name}{'-this' * on_self}>"]
+        if construct.name == "raise":
+            traits += _raise_traits(file, construct, construct.line in chained)
+        yield construct.line, traits
+
+
+def _raise_traits(file: Reading, construct: Construct, is_chained: bool) -> Iterator[str]:
+    raised = construct.subject
+    if type(raised) is not Result:
+        return
+    if name := file.callees[raised.call]:
+        yield f"raises={name}"
+    if construct.scope in file.caught:
+        is_kept = is_chained or _cause(file, file.facts.calls[raised.call], file.caught[construct.scope]) == "passed"
+        yield "cause=passed" if is_kept else "cause=dropped"
+
+
+def reference_sites(file: Reading) -> Iterator[Site]:
+    """The few outside values that are read without being called, such as the environment."""
+    for call in file.facts.calls:
+        for argument in call.arguments:
+            if type(argument) in _MAY_REFER and (name := _ambient(argument)):
+                yield call.line, ["kind=reference", f"name={name}"]
+    for symbol in file.facts.symbols:
+        for value in symbol.values:
+            if type(value) in _MAY_REFER and (name := _ambient(value)):
+                yield symbol.line, ["kind=reference", f"name={name}"]
+
+
+_MAY_REFER = frozenset({Member, Apply, Either})
+
+
+def _ambient(expression: Expr) -> str:
+    if type(expression) is Either:
+        return next(filter(None, map(_ambient, expression.options)), "")
+    found = _AMBIENT.match(dotted(expression))
+    return found[0] if found else ""
