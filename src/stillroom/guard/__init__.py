@@ -1,0 +1,1 @@
+"""The engine that judges code by checks, the built-in rules, and the output formats."""

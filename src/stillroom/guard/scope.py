@@ -1,0 +1,43 @@
+"""Which files a rule speaks of."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Literal
+
+import msgspec
+
+Role = Literal["source", "test", "example", "generated", "vendored"]
+
+WRITTEN_HERE = ("source", "test", "example")
+_WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+
+
+class Scope(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """An empty field limits nothing, but generated and vendored files are covered only if `roles` names them."""
+
+    languages: tuple[str, ...] = ()
+    roles: tuple[Role, ...] = ()
+    paths: tuple[str, ...] = ()
+    """Files, folders or globs from the root. `*` stops at a slash, and `**` does not."""
+    exclude: tuple[str, ...] = ()
+
+    def covers(self, path: str, language: str, role: str) -> bool:
+        return (
+            (not self.languages or language in self.languages)
+            and role in (self.roles or WRITTEN_HERE)
+            and (not self.paths or any(_matcher(glob)(path) for glob in self.paths))
+            and not any(_matcher(glob)(path) for glob in self.exclude)
+        )
+
+
+@cache
+def _matcher(glob: str) -> Callable[[str], object]:
+    glob = glob.removeprefix("./").removeprefix("/")
+    plain = glob.removesuffix("/**").rstrip("/")
+    if "*" not in plain and "?" not in plain:
+        return lambda path: not plain or f"{path}/".startswith(f"{plain}/")
+    import re2
+
+    parts = re2.findall(r"\*\*/|\*\*|\*|\?|[^*?]+", glob)
+    match: Callable[[str], object] = re2.compile("".join(_WILDCARDS.get(p) or re2.escape(p) for p in parts)).fullmatch
+    return match

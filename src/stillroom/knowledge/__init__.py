@@ -1,0 +1,1 @@
+"""Dimensions and packs, recipes, their verification and their lifecycle."""
