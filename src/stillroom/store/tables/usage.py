@@ -26,7 +26,12 @@ usage_items = sa.Table(
     metadata,
     sa.Column("repository", sa.Text, primary_key=True),
     sa.Column("node", sa.Text, primary_key=True),
-    sa.Column("text", sa.Text, nullable=False),
-    sa.Column("tags", sa.JSON, nullable=False),
-    sa.Column("related", sa.JSON, nullable=False),
+    sa.Column("item", sa.Text, nullable=False, comment="JSON"),
+)
+
+skill_folders = sa.Table(
+    "skill_folders",
+    metadata,
+    sa.Column("repository", sa.Text, primary_key=True),
+    sa.Column("folder", sa.Text, primary_key=True),
 )

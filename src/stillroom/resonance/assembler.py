@@ -1,0 +1,193 @@
+"""From scores to a short list with reasons, or to nothing."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain, islice
+
+import numpy as np
+
+from stillroom.memory.words import words
+from stillroom.resonance.matrix import NODE_FIELDS, Matrix
+from stillroom.resonance.model import BUDGET, PER_PLANE, Recalled
+from stillroom.resonance.question import shortened, split_task, term_id, weigh_terms
+from stillroom.resonance.rows import Floats, Indices, best_first
+from stillroom.resonance.signals import LEXICAL_SIGNALS, Reading
+from stillroom.store.usage import PLANES, UsageEvent
+
+CHARACTERS_A_TOKEN = 4
+_HALF_KNOWN_VOCABULARY = 2000
+"""A vocabulary of this size holds about half the words of any task, by chance."""
+_LEAST_CHANCE = 0.02
+_LEAST_COVER = 0.3
+_LEAST_SPREAD = 0.02
+_LEAST_ATTACHMENT = 0.15
+_LEAST_LIKENESS = 0.15
+_SAME_TASK = 0.4
+_RELATED_COSINE = 0.35
+_WORDS_SHOWN = 3
+_MATCHES = dict(zip(NODE_FIELDS, ("matches", "defines", "mentions"), strict=False))
+
+
+class Assembler:
+    def __init__(self, matrix: Matrix, task: str, reading: Reading, scores: Floats, in_use: Collection[str]) -> None:
+        self._matrix, self._task, self._reading, self._scores, self._in_use = matrix, task, reading, scores, in_use
+        self._asked = sum(reading.asked.values())
+
+    def assemble(
+        self, planes: Collection[str], k: int | None, budget: int = BUDGET, latest: Sequence[UsageEvent] = ()
+    ) -> list[Recalled]:
+        """Planes take turns, in proportion to their quotas, until `k` or the budget runs out."""
+        fresh = self._fresh(latest)
+        related = self._is_related()
+        turns = []
+        for plane in planes:
+            quota = k or PER_PLANE[plane]
+            found = chain(fresh.get(plane, ()), self._choose(plane, quota) if related else ())
+            distinct = {item.id: item for item in found if f"{plane}:{item.id}" not in self._in_use}
+            turns += [(at / PER_PLANE[plane], item) for at, item in enumerate(islice(distinct.values(), quota))]
+        chosen = []
+        for _, item in sorted(turns, key=lambda turn: (turn[0], turn[1].plane != "file")):
+            cost = -(-len(f"{item.plane} {item.id} {item.summary} {item.why}".encode()) // CHARACTERS_A_TOKEN)
+            if cost <= budget:
+                budget -= cost
+                chosen.append(item)
+        return sorted(chosen[:k], key=lambda item: list(PER_PLANE).index(item.plane))
+
+    def _is_related(self) -> bool:
+        """Whether the task's words are more at home here than those of any task would be."""
+        matrix, reading = self._matrix, self._reading
+        by_chance = len(matrix.terms) / (len(matrix.terms) + _HALF_KNOWN_VOCABULARY)
+        familiar = float(reading.known @ matrix.familiarity.take(reading.terms))
+        if familiar > matrix.registry.settings.threshold * by_chance * self._asked:
+            return True
+        return self._meaning is not None and bool(self._meaning.max() >= _RELATED_COSINE)
+
+    def _choose(self, plane: str, quota: int) -> Iterator[Recalled]:
+        start, end = self._matrix.registry.planes[plane]
+        if start == end:
+            return
+        reading, attached = self._reading, None
+        scores = self._scores[start:end]
+        supported = (self._chances[start:end] >= _LEAST_CHANCE / max(1, quota / PER_PLANE[plane]) ** 2) & self._touched[
+            start:end
+        ]
+        if plane != "file":
+            # These are used less often than files, so a chance among all nodes would seldom let them in.
+            supported |= self._covered[start:end] >= _LEAST_COVER * min(self._asked, 2 / _LEAST_COVER)
+            supported |= reading.spread[start:end] >= _LEAST_SPREAD
+            if self._meaning is not None:
+                supported |= self._meaning[start:end] >= _RELATED_COSINE
+        if plane in ("memory", "soul"):
+            attached = self._attachment[start:end]
+            supported |= attached >= _LEAST_ATTACHMENT
+            scores = scores + attached
+        places = supported.nonzero()[0]
+        shares = _softmax(scores)
+        for place in places[best_first(scores[places], quota + len(self._in_use))].tolist():
+            if why := self._why(start + place):
+                summary = self._matrix.registry.summaries.get(start + place, "")
+                yield Recalled(self._id(start + place), plane, round(float(shares[place]), 4), summary, why)
+
+    @cached_property
+    def _chances(self) -> Floats:
+        return _softmax(self._scores)
+
+    @cached_property
+    def _meaning(self) -> Floats | None:
+        signals = self._reading.signals
+        return signals[LEXICAL_SIGNALS] if len(signals) > LEXICAL_SIGNALS else None
+
+    @cached_property
+    def _touched(self) -> Floats:
+        """Whether anything about the task, and not only popularity, leads to each node."""
+        reading = self._reading
+        evidence = reading.matches.sum(axis=0) + reading.seeds + reading.spread * (reading.spread > 1 / 1000)
+        return np.asarray((evidence > 0) | (self._meaning is not None and self._meaning >= _RELATED_COSINE))
+
+    @cached_property
+    def _covered(self) -> Floats:
+        """The weight of the task's words in each node's name or description."""
+        postings, size = self._reading.postings, len(self._scores)
+        named = postings.columns < size
+        return np.bincount(postings.columns[named], self._reading.known.repeat(postings.lengths)[named], size)
+
+    @cached_property
+    def _leading(self) -> Indices:
+        """The nodes that the task is most likely about, and those that are open."""
+        return best_first(np.maximum(self._chances, self._reading.seeds), PER_PLANE["file"])
+
+    @cached_property
+    def _attachment(self) -> Floats:
+        """The chance that the task touches a node that each node is linked to."""
+        edges = self._matrix.transitions.select(self._leading, len(self._scores))
+        chances = np.maximum(self._chances, self._reading.seeds)[self._leading] * self._touched[self._leading]
+        return edges._replace(values=np.sign(edges.values)).combine(np.minimum(chances, 1))
+
+    def _why(self, place: int) -> str:
+        """Up to two reasons; none for a node that has nothing worth saying."""
+        reasons = [reason for reason in (self._matched(place), self._voted(place)) if reason]
+        if len(reasons) < 2 and (source := self._linked(place)):
+            reasons.append(f"goes with {source}")
+        if not reasons and self._meaning is not None and self._meaning[place] >= _RELATED_COSINE:
+            return "close in meaning"
+        return "; ".join(reasons)
+
+    def _matched(self, place: int) -> str:
+        postings, size = self._reading.postings, len(self._scores)
+        for field, verb in enumerate(_MATCHES.values()):
+            if self._reading.matches[field, place]:
+                hits = (postings.columns == field * size + place).nonzero()[0]
+                rows = postings.lengths.cumsum().searchsorted(hits[(-postings.values[hits]).argsort()], "right")
+                shown = dict.fromkeys(self._spellings[row] for row in rows.tolist() if self._reading.known[row])
+                return f"{verb} {', '.join(islice(shown, _WORDS_SHOWN))}"
+        return ""
+
+    @cached_property
+    def _spellings(self) -> list[str]:
+        """Each term of the task as it was typed."""
+        text = "\n".join(split_task(self._task))
+        typed = {term_id(term): word for word in re.findall(r"\w+", text) for term in words(word)}
+        return [shortened(typed.get(term, "…"), 40) for term in self._reading.asked]
+
+    @cached_property
+    def _witnesses(self) -> dict[int, int]:
+        """For each node, the likest past task that used it."""
+        reading = self._reading
+        alike = (reading.likeness >= _LEAST_LIKENESS).nonzero()[0]
+        voters = reading.voters[alike[reading.likeness[alike].argsort()]]
+        ballots = self._matrix.task_nodes.select(voters, 0)
+        return dict(zip(ballots.columns.tolist(), voters.repeat(ballots.lengths).tolist(), strict=True))
+
+    def _voted(self, place: int) -> str:
+        task = self._witnesses.get(place)
+        return "" if task is None else f'used for "{self._matrix.registry.tasks[task]}"'
+
+    def _linked(self, place: int) -> str:
+        for source in self._leading.tolist():
+            if source != place and self._touched[source] and place in self._matrix.transitions.row(source)[0]:
+                return self._id(source)
+        return ""
+
+    def _id(self, place: int) -> str:
+        return self._matrix.registry.keys[place].partition(":")[2]
+
+    def _fresh(self, latest: Sequence[UsageEvent]) -> Mapping[str, list[Recalled]]:
+        """What like tasks used since the matrix was built, newest first."""
+        asked, found = self._reading.asked.keys(), {plane: list[Recalled]() for plane in map(str, PLANES)}
+        terms = {task: weigh_terms(task).keys() for task in {event.task for event in latest}}
+        for event in reversed(latest):
+            likeness = len(asked & terms[event.task]) / (len(asked) * len(terms[event.task]) or 1) ** 0.5
+            for key in event.used if likeness >= _SAME_TASK else ():
+                plane, _, name = key.partition(":")
+                # A memory or rule that the matrix lacks has no text to show.
+                if plane in ("file", "skill"):
+                    summary = self._matrix.registry.summaries.get(self._matrix.places.get(key, -1), "")
+                    why = f'just used for "{shortened(split_task(event.task)[0])}"'
+                    found[plane].append(Recalled(name, plane, round(likeness, 4), summary, why))
+        return found
+
+
+def _softmax(scores: Floats) -> Floats:
+    weights = np.exp(scores - scores.max())
+    return np.asarray(weights / weights.sum())

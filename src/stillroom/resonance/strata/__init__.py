@@ -1,0 +1,1 @@
+"""What lies over the matrix: advice from past errors, the weights of the soul plane, and drift."""

@@ -1,0 +1,52 @@
+"""The terms of many texts at once."""
+
+import re
+from collections.abc import Container, Sequence
+from functools import cache
+
+import polars as pl
+
+from stillroom.memory.words import stem, words
+from stillroom.resonance.question import DETAIL_WEIGHT, split_task, term_id
+
+SCHEMA = pl.Schema({"row": pl.UInt32(), "term": pl.UInt32(), "count": pl.Float32()})
+_LONG_WORD = re.compile("[a-z]{7,30}")
+_SHORTEST_PART = 4
+
+
+def count_terms(texts: Sequence[str]) -> pl.DataFrame:
+    """How often each text holds each term. Python sees each distinct word once, however often it occurs."""
+    chunks = (
+        pl.DataFrame({"chunk": texts}, {"chunk": pl.String})
+        .lazy()
+        .with_row_index("row")
+        .with_columns(pl.col("chunk").str.extract_all(r"\w+"))
+        .explode("chunk")
+        .drop_nulls()
+        .collect()
+    )
+    distinct = chunks["chunk"].unique().to_list()
+    pairs = [(chunk, term_id(term)) for chunk in distinct for term in words(chunk, characters=True)]
+    terms = pl.DataFrame(list(zip(*pairs, strict=True)), {"chunk": pl.String, "term": pl.UInt32}, orient="col")
+    counted = chunks.lazy().join(terms.lazy(), on="chunk").group_by("row", "term").len("count")
+    return counted.cast(SCHEMA).collect()
+
+
+def weigh_tasks(tasks: Sequence[str]) -> pl.DataFrame:
+    """The weights that `question.weigh_terms` gives, for many tasks."""
+    parts = count_terms([part for task in tasks for part in split_task(task)])
+    weight = pl.when(pl.col("row") % 2 == 0).then(1.0).otherwise(DETAIL_WEIGHT)
+    return parts.group_by(pl.col("row") // 2, "term").agg(count=weight.max()).cast(SCHEMA)
+
+
+def compound_parts(names: Sequence[str], known: Container[int]) -> list[str]:
+    """For each name, the known words that start or end its run-together ones: `appcontext` holds `context`."""
+
+    @cache
+    def parts(word: str) -> str:
+        ends = (end for length in range(_SHORTEST_PART, len(word) - 2) for end in (word[:length], word[-length:]))
+        found = {stem(end): end for end in ends if term_id(stem(end)) in known}
+        found.pop(stem(word), None)
+        return " ".join(found.values())
+
+    return [" ".join(map(parts, _LONG_WORD.findall(name))) for name in names]
