@@ -1,21 +1,29 @@
-"""Cargo crates."""
+"""Cargo crates and workspaces."""
 
-import tomllib
 from collections.abc import Iterator, Mapping
 from posixpath import dirname
+from typing import Any
 
-from stillroom.source.manifests.model import Dependency, Package
+from stillroom.source.manifests.formats import toml
+from stillroom.source.manifests.model import Dependency, Package, above
 
 
 def read(path: str, texts: Mapping[str, str]) -> Iterator[Package]:
-    manifest = tomllib.loads(texts[path])
-    if "package" in manifest:
-        dependencies = tuple(
-            Dependency(
-                name, wanted if isinstance(wanted, str) else wanted.get("version", ""), section != "dependencies"
-            )
-            for table in (manifest, *manifest.get("target", {}).values())
-            for section in ("dependencies", "dev-dependencies", "build-dependencies")
-            for name, wanted in table.get(section, {}).items()
-        )
-        yield Package(manifest["package"]["name"], dirname(path), "cargo", path, dependencies)
+    manifest = toml(texts[path])
+    if "package" not in manifest:
+        return
+
+    def version(name: str, wanted: Any) -> str:
+        if isinstance(wanted, dict) and wanted.get("workspace"):
+            roots = (toml(texts[root]).get("workspace") for root in above(path, texts, "Cargo.toml"))
+            wanted = next(filter(None, roots), {}).get("dependencies", {}).get(name, "")
+        return wanted if isinstance(wanted, str) else wanted.get("version") or wanted.get("git", "")
+
+    dependencies = tuple(
+        Dependency(name, version(name, wanted), section != "dependencies")
+        for table in (manifest, *manifest.get("target", {}).values())
+        for section in ("dependencies", "dev-dependencies", "build-dependencies")
+        for name, wanted in table.get(section, {}).items()
+    )
+    commands = tuple((binary["name"], binary["path"]) for binary in manifest.get("bin", ()) if "path" in binary)
+    yield Package(manifest["package"]["name"], dirname(path), "cargo", path, dependencies, commands)
