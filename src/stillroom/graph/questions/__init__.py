@@ -1,0 +1,1 @@
+"""Questions about one symbol: its callers, its callees, the impact of changing it, and its definition."""

@@ -1,0 +1,103 @@
+"""From a name as someone typed it to the entities that it means."""
+
+import re
+
+from stillroom.errors import UsageError
+from stillroom.graph.questions.lookup import Lookup, unnumbered
+
+MAX_SYMBOL_LENGTH = 2_000
+MAX_CANDIDATES = 20
+_SUGGESTIONS = 5
+_SEPARATORS = re.compile(r"(?:::|->|[/\\.]|(?<=\w)#(?!\d))+")
+_FILE_ENDING = re.compile(r"(/(__init__|index|mod))?\.\w+$")
+
+
+class AmbiguousSymbolError(UsageError):
+    pass
+
+
+class UnknownSymbolError(UsageError):
+    pass
+
+
+def find(lookup: Lookup, symbol: str) -> list[int]:
+    """One entity, or the overloads of one. A symbol is a name, qualified as far as needed, a file, or `file:line`."""
+    symbol = symbol.strip().removesuffix("()").replace("\\", "/").removeprefix("./")
+    if not 0 < len(symbol) <= MAX_SYMBOL_LENGTH:
+        raise UsageError(f"name a symbol in 1 to {MAX_SYMBOL_LENGTH:,} characters, such as `Session.save`")
+    if place := re.fullmatch(r"(.+\.\w+):(\d{1,9})", symbol):
+        return [_at_line(lookup, lookup.ids[find(lookup, place[1])[0]], int(place[2]))]
+    matches = _by_path(lookup, symbol) or _by_name(lookup, symbol)
+    if not matches:
+        raise UnknownSymbolError(f"no symbol `{symbol}` in the graph; {_suggestions(lookup, symbol)}")
+    # A type's name also names its constructors and its extensions.
+    named = set(matches)
+    own = [m for m in matches if lookup.kinds[m] != "extension" and not _constructs(lookup, m, named)]
+    groups: dict[str, list[int]] = {}
+    for entity in own or matches:
+        groups.setdefault(unnumbered(lookup.ids[entity]), []).append(entity)
+    if len(groups) > 1:
+        raise AmbiguousSymbolError(_candidates(lookup, symbol, [group[0] for group in groups.values()]))
+    return next(iter(groups.values()))
+
+
+def _by_path(lookup: Lookup, symbol: str) -> list[int]:
+    """A file or an id, from the root or by the end of its path."""
+    if "." not in symbol:
+        return []
+    holding = [(entity, name) for entity, name in enumerate(lookup.ids) if symbol in name]
+    exact = [entity for entity, name in holding if symbol in (name, unnumbered(name))]
+    return exact or [entity for entity, name in holding if unnumbered(name).endswith(f"/{symbol}")]
+
+
+def _by_name(lookup: Lookup, symbol: str) -> list[int]:
+    file, _, rest = symbol.partition("::")
+    if "." not in file or not rest:
+        file, rest = "", symbol
+    wanted = "." + _SEPARATORS.sub(".", rest).strip(".")
+    last = wanted.rpartition(".")[2]
+    places = ((entity, lookup.place(entity)) for entity, name in enumerate(lookup.ids) if last in name)
+    return [
+        entity
+        for entity, place in places
+        if place.kind != "module" and f".{place.name}".endswith(f".{last}")
+        if not file or f"/{place.file}".endswith(f"/{file}")
+        if any(f".{prefix}.{place.name}".replace("/", ".").endswith(wanted) for prefix in _prefixes(place.file))
+    ]
+
+
+def _prefixes(file: str) -> tuple[str, str]:
+    """A name is qualified by its file in some languages, and by its folder in others."""
+    return _FILE_ENDING.sub("", file), file.rpartition("/")[0]
+
+
+def _at_line(lookup: Lookup, file: str, line: int) -> int:
+    inside = (entity for entity, name in enumerate(lookup.ids) if name == file or name.startswith(f"{file}::"))
+    around = [entity for entity in inside if lookup.lines[entity] <= line <= lookup.end_lines[entity]]
+    if not around:
+        raise UnknownSymbolError(f"{file} has no line {line}; name a line of a definition")
+    return max(around, key=lambda entity: (lookup.lines[entity], lookup.kinds[entity] != "module"))
+
+
+def _candidates(lookup: Lookup, symbol: str, entities: list[int]) -> str:
+    places = sorted(map(lookup.place, entities), key=lambda place: (place.file in lookup.test_files, place.id))
+    lines = [f"  {place.id}  ({place.kind}, line {place.line})" for place in places[:MAX_CANDIDATES]]
+    more = [f"  and {len(places) - MAX_CANDIDATES:,} more"] * (len(places) > MAX_CANDIDATES)
+    return "\n".join([f"`{symbol}` names {len(places):,} things; ask again with one of these:", *lines, *more])
+
+
+def _suggestions(lookup: Lookup, symbol: str) -> str:
+    from difflib import get_close_matches
+
+    parts = _SEPARATORS.split(symbol.rpartition("::")[2])
+    known = {".".join(unnumbered(name.partition("::")[2]).split(".")[-min(len(parts), 2) :]) for name in lookup.ids}
+    spellings = {name.lower(): name for name in sorted(known)}
+    near = get_close_matches(".".join(parts[-2:]).lower(), spellings, _SUGGESTIONS, 0.7)
+    near = near or sorted((name for name in spellings if name and parts[-1].lower() in name), key=len)[:_SUGGESTIONS]
+    if not near:
+        return "name a function, type or file that this repository defines"
+    return "did you mean " + ", ".join(f"`{spellings[name]}`" for name in near) + "?"
+
+
+def _constructs(lookup: Lookup, entity: int, types: set[int]) -> bool:
+    return lookup.kinds[entity] == "constructor" and lookup.parents[entity] in types

@@ -1,0 +1,91 @@
+"""The graph as plain arrays. Loading them takes a tenth of the time that importing a data frame library does."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+
+import msgspec
+
+LINK_KINDS = ("calls", "references", "imports", "overrides", "inherits", "conforms", "extends")
+CALLS, REFERENCES, IMPORTS, OVERRIDES, INHERITS, CONFORMS, EXTENDS = range(len(LINK_KINDS))
+
+
+class Place(msgspec.Struct, frozen=True):
+    id: str
+    name: str
+    """Qualified; for a file, its path."""
+    kind: str
+    file: str
+    line: int
+
+    @property
+    def location(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+class Lookup(msgspec.Struct, dict=True):
+    """An entity is its position in the first five lists, and a link is its position in the next five."""
+
+    ids: list[str]
+    kinds: list[str]
+    lines: list[int]
+    end_lines: list[int]
+    parents: list[int | None]
+    sources: list[int]
+    targets: list[int]
+    """Sorted."""
+    link_kinds: list[int]
+    link_lines: list[int]
+    percents: list[int]
+    """The confidence of each link."""
+    tests: frozenset[int]
+    test_files: frozenset[str]
+    unresolved: dict[str, int]
+    """For each name, how many calls by it have no known target."""
+
+    def place(self, entity: int) -> Place:
+        entity_id, kind = self.ids[entity], self.kinds[entity]
+        file, _, name = entity_id.partition("::")
+        return Place(entity_id, unnumbered(name) or file, kind, file, self.lines[entity])
+
+    def links_to(self, entity: int, *kinds: int) -> Iterator[int]:
+        links = range(bisect_left(self.targets, entity), bisect_right(self.targets, entity))
+        return (link for link in links if self.link_kinds[link] in kinds)
+
+    def links_from(self, entities: set[int], *kinds: int) -> list[int]:
+        return [
+            link for link, source in enumerate(self.sources) if source in entities and self.link_kinds[link] in kinds
+        ]
+
+    def with_members(self, entities: list[int]) -> list[int]:
+        found = list(entities)
+        for entity in found:
+            found += self.children.get(entity, ())
+        return found
+
+    def overridden(self, entity: int) -> list[int]:
+        """The methods through which a call may arrive at this one, nearest first."""
+        found = [entity]
+        for method in found:
+            found += [above for above in self._overrides.get(method, ()) if above not in found]
+        return found[1:]
+
+    @cached_property
+    def children(self) -> dict[int | None, list[int]]:
+        children: dict[int | None, list[int]] = {}
+        for entity, parent in enumerate(self.parents):
+            children.setdefault(parent, []).append(entity)
+        return children
+
+    @cached_property
+    def _overrides(self) -> dict[int, list[int]]:
+        overrides: dict[int, list[int]] = {}
+        for link in [link for link, kind in enumerate(self.link_kinds) if kind == OVERRIDES]:
+            overrides.setdefault(self.sources[link], []).append(self.targets[link])
+        return overrides
+
+
+def unnumbered(name: str) -> str:
+    """Without the `#2` that tells overloads apart."""
+    plain, mark, number = name.rpartition("#")
+    return plain if mark and number.isdigit() else name
