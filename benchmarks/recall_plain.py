@@ -58,7 +58,7 @@ class BM25:
 
 
 class PageRank(BM25):
-    """Text match, walked to convergence over a row-stochastic matrix."""
+    """The best text matches, walked to convergence over a row-stochastic matrix."""
 
     def __init__(self, items, matrix):
         super().__init__(items)
@@ -66,7 +66,7 @@ class PageRank(BM25):
         self.dead = np.flatnonzero(matrix.sum(axis=1) == 0)
 
     def scores(self, task):
-        match = super().scores(task)
+        match = super().scores(task) ** 3
         if not match.any():
             return match
         visits = start = match / match.sum()

@@ -10,17 +10,28 @@ from functools import partial
 from statistics import median
 
 import msgspec
+import numpy as np
 from recall_plain import PageRank, original_matrix
 
 from stillroom import Project
+from stillroom.resonance.activity import Activity, event_table
+from stillroom.resonance.build import in_matrix_order
 from stillroom.resonance.engine import Resonance
+from stillroom.resonance.links import cold_start, transition_matrix
 from stillroom.resonance.model import ORIGINAL, Settings
+from stillroom.resonance.plain import from_records
 from stillroom.resonance.published import Published
 from stillroom.store.database import open_database
 from stillroom.store.usage import PLANES, UsageEvent, node, record_usage
 
 START = 1_700_000_000
 DAY = 86_400
+# The peak is read inside the child, since a forked child's `ru_maxrss` starts from its parent's. It needs Linux.
+REBUILD = """
+import pathlib, re, sys, stillroom
+stillroom.Project(sys.argv[1]).rebuild_matrix(full=True)
+print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1] if sys.platform == "linux" else 0)
+"""
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "aiou"]
 
 
@@ -80,9 +91,19 @@ def small():
     def build_plain():
         return PageRank(items, original_matrix(items, history))
 
+    listed, events = from_records(items, history)
+    listed = in_matrix_order(listed)
+
+    def build_matrix():
+        keys = [item.key for item in listed]
+        cold = cold_start(listed, (), {key: place for place, key in enumerate(keys)}, ORIGINAL)
+        planes = np.array([PLANES.index(item.plane) for item in listed])
+        return transition_matrix(Activity.of(event_table(events), keys), cold, planes, ORIGINAL)
+
+    row("500 nodes: events to matrix", *in_turns(31, build_matrix, partial(original_matrix, items, history)), "plain")
     *ours, plain = in_turns(15, *builds.values(), build_plain)
     for name, taken in zip(builds, ours, strict=True):
-        row(f"500 nodes: build, {name}", taken, plain, "plain")
+        row(f"500 nodes: checked records to matrix and text index, {name}", taken, plain, "plain")
     engine = builds["defaults"]()
     ranking, recalling, plain = in_turns(
         9, *(ask_all(ask, tasks) for ask in (engine.rank, engine.recall, build_plain().rank))
@@ -121,11 +142,8 @@ def large(scratch, scan_seconds):
     project.import_usage(folder / "history", folder / "items")
     with open_database(project.workspace.home).writing() as connection:
         record_usage(connection, project.workspace.identity.repository, invent_usage(chance, names, words))
-    # The peak is read inside the child, since a forked child's `ru_maxrss` starts from its parent's.
-    peak = "print(*(line.split()[1] for line in open('/proc/self/status') if line.startswith('VmHWM')))"
-    script = f"import stillroom, sys; stillroom.Project(sys.argv[1]).rebuild_matrix(full=True); {peak if sys.platform == 'linux' else 'print(0)'}"
     start = time.perf_counter()
-    kilobytes = int(subprocess.run([sys.executable, "-c", script, folder], check=True, capture_output=True).stdout)
+    kilobytes = int(subprocess.run([sys.executable, "-c", REBUILD, folder], check=True, capture_output=True).stdout)
     row(
         f"100,000 nodes, 1,000,000 events: rebuild ({kilobytes / 2**20:.2f} GB)",
         time.perf_counter() - start,
@@ -146,10 +164,8 @@ def large(scratch, scan_seconds):
 
 
 def report_speed(tree, scratch):
-    def run(*words, **environment):
-        return partial(
-            subprocess.run, [sys.executable, *words], check=True, capture_output=True, env=os.environ | environment
-        )
+    def run(*words):
+        return partial(subprocess.run, [sys.executable, *words], check=True, capture_output=True)
 
     print("\n| measure | stillroom | compared with | times as fast |\n|---|---|---|---|")
     small()

@@ -8,7 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stillroom.errors import StillroomError
+from stillroom.errors import UsageError
 from stillroom.project.base import ProjectBase
 
 if TYPE_CHECKING:
@@ -30,11 +30,13 @@ class Recall(ProjectBase):
     ) -> list[Recalled]:
         """The files, skills, memories and rules that a task will need, each with its reason; none if it is unrelated.
 
-        `open_files` steer the result and are left out of it. Without a matrix one is built first, unless `build` is off.
+        `open_files` steer the result and are left out of it. A missing matrix is built first, unless `build` is off.
         """
         from stillroom.resonance import spool
         from stillroom.store.usage import node
 
+        if not task.strip():
+            return []
         # The spool is read first: a rebuild empties it only after it has published.
         latest = spool.tail(self.workspace)
         engine = self._engine() if build else self._published.engine()
@@ -82,9 +84,11 @@ class Recall(ProjectBase):
         return Published(self.workspace)
 
     def _engine(self) -> Resonance:
-        if engine := self._published.engine():
-            return engine
-        self.rebuild_matrix()
-        if engine := self._published.engine():
-            return engine
-        raise StillroomError(f"the matrix in {self.workspace.folder} was removed as it was built; try again")
+        engine = self._published.engine()
+        if not engine or not engine.matrix.registry.keys:
+            self.rebuild_matrix()
+            engine = self._published.engine()
+        if not engine or not engine.matrix.registry.keys:
+            mend = "run `stillroom bootstrap` or `stillroom import usage` there"
+            raise UsageError(f"{self.workspace.root} has nothing to recall yet; {mend}")
+        return engine

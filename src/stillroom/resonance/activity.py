@@ -25,7 +25,10 @@ NO_STREAM = -1
 
 def event_table(events: Iterable[UsageEvent]) -> pl.DataFrame:
     listed = list(events)
-    return pl.DataFrame({name: [getattr(event, name) for event in listed] for name in EVENTS}, EVENTS)
+    columns = {name: [getattr(event, name) for event in listed] for name in EVENTS}
+    # Polars splits strings ten times as fast as it takes in lists.
+    columns["used"] = list(map("\0".join, columns["used"]))
+    return pl.DataFrame(columns, {**EVENTS, "used": pl.String}).with_columns(pl.col("used").str.split("\0"))
 
 
 @dataclass(frozen=True)

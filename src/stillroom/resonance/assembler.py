@@ -6,12 +6,13 @@ from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
+from numpy.typing import NDArray
 
 from stillroom.memory.words import words
 from stillroom.resonance.matrix import NODE_FIELDS, Matrix
 from stillroom.resonance.model import BUDGET, PER_PLANE, Recalled
 from stillroom.resonance.question import shortened, split_task, term_id, weigh_terms
-from stillroom.resonance.rows import Floats, Indices, best_first
+from stillroom.resonance.rows import Floats, Indices, Rows, best_first
 from stillroom.resonance.signals import LEXICAL_SIGNALS, Reading
 from stillroom.store.usage import PLANES, UsageEvent
 
@@ -20,12 +21,15 @@ _HALF_KNOWN_VOCABULARY = 2000
 """A vocabulary of this size holds about half the words of any task, by chance."""
 _LEAST_CHANCE = 0.02
 _LEAST_COVER = 0.3
+_ENOUGH_WORDS = 2
 _LEAST_SPREAD = 0.02
+_FAINT_SPREAD = 0.001
 _LEAST_ATTACHMENT = 0.15
 _LEAST_LIKENESS = 0.15
 _SAME_TASK = 0.4
 _RELATED_COSINE = 0.35
 _WORDS_SHOWN = 3
+_NONE = -1
 _MATCHES = dict(zip(NODE_FIELDS, ("matches", "defines", "mentions"), strict=False))
 
 
@@ -67,14 +71,13 @@ class Assembler:
         start, end = self._matrix.registry.planes[plane]
         if start == end:
             return
-        reading, attached = self._reading, None
-        scores = self._scores[start:end]
-        supported = (self._chances[start:end] >= _LEAST_CHANCE / max(1, quota / PER_PLANE[plane]) ** 2) & self._touched[
-            start:end
-        ]
+        reading, scores = self._reading, self._scores[start:end]
+        # Whoever asks for more than the usual few wants the less likely too.
+        least_chance = _LEAST_CHANCE / max(1, quota / PER_PLANE[plane]) ** 2
+        supported = (self._chances[start:end] >= least_chance) & self._touched[start:end]
         if plane != "file":
             # These are used less often than files, so a chance among all nodes would seldom let them in.
-            supported |= self._covered[start:end] >= _LEAST_COVER * min(self._asked, 2 / _LEAST_COVER)
+            supported |= self._covered[start:end] >= min(_LEAST_COVER * self._asked, _ENOUGH_WORDS)
             supported |= reading.spread[start:end] >= _LEAST_SPREAD
             if self._meaning is not None:
                 supported |= self._meaning[start:end] >= _RELATED_COSINE
@@ -99,10 +102,10 @@ class Assembler:
         return signals[LEXICAL_SIGNALS] if len(signals) > LEXICAL_SIGNALS else None
 
     @cached_property
-    def _touched(self) -> Floats:
+    def _touched(self) -> NDArray[np.bool_]:
         """Whether anything about the task, and not only popularity, leads to each node."""
         reading = self._reading
-        evidence = reading.matches.sum(axis=0) + reading.seeds + reading.spread * (reading.spread > 1 / 1000)
+        evidence = reading.matches.sum(axis=0) + reading.seeds + reading.spread * (reading.spread > _FAINT_SPREAD)
         return np.asarray((evidence > 0) | (self._meaning is not None and self._meaning >= _RELATED_COSINE))
 
     @cached_property
@@ -113,22 +116,28 @@ class Assembler:
         return np.bincount(postings.columns[named], self._reading.known.repeat(postings.lengths)[named], size)
 
     @cached_property
+    def _involvement(self) -> Floats:
+        """The chance that the task is about each node, counting those that are open."""
+        return np.asarray(np.clip(self._reading.seeds, self._chances, 1) * self._touched)
+
+    @cached_property
     def _leading(self) -> Indices:
-        """The nodes that the task is most likely about, and those that are open."""
-        return best_first(np.maximum(self._chances, self._reading.seeds), PER_PLANE["file"])
+        leading = best_first(self._involvement, PER_PLANE["file"])
+        return leading[self._involvement[leading] > 0]
 
     @cached_property
     def _attachment(self) -> Floats:
-        """The chance that the task touches a node that each node is linked to."""
+        """The chance that the task is about a node that each node is linked to."""
         edges = self._matrix.transitions.select(self._leading, len(self._scores))
-        chances = np.maximum(self._chances, self._reading.seeds)[self._leading] * self._touched[self._leading]
-        return edges._replace(values=np.sign(edges.values)).combine(np.minimum(chances, 1))
+        return edges._replace(values=np.sign(edges.values)).combine(self._involvement[self._leading])
 
     def _why(self, place: int) -> str:
         """Up to two reasons; none for a node that has nothing worth saying."""
-        reasons = [reason for reason in (self._matched(place), self._voted(place)) if reason]
-        if len(reasons) < 2 and (source := self._linked(place)):
-            reasons.append(f"goes with {source}")
+        reasons = [matched] if (matched := self._matched(place)) else []
+        if (task := self._witnesses[place]) != _NONE:
+            reasons.append(f'used for "{self._matrix.registry.tasks[task]}"')
+        if len(reasons) < 2 and (source := self._sources[place]) != _NONE:
+            reasons.append(f"goes with {self._id(source)}")
         if not reasons and self._meaning is not None and self._meaning[place] >= _RELATED_COSINE:
             return "close in meaning"
         return "; ".join(reasons)
@@ -151,23 +160,22 @@ class Assembler:
         return [shortened(typed.get(term, "…"), 40) for term in self._reading.asked]
 
     @cached_property
-    def _witnesses(self) -> dict[int, int]:
+    def _witnesses(self) -> Indices:
         """For each node, the likest past task that used it."""
         reading = self._reading
         alike = (reading.likeness >= _LEAST_LIKENESS).nonzero()[0]
-        voters = reading.voters[alike[reading.likeness[alike].argsort()]]
-        ballots = self._matrix.task_nodes.select(voters, 0)
-        return dict(zip(ballots.columns.tolist(), voters.repeat(ballots.lengths).tolist(), strict=True))
+        return self._last_holders(self._matrix.task_nodes, reading.voters[alike[reading.likeness[alike].argsort()]])
 
-    def _voted(self, place: int) -> str:
-        task = self._witnesses.get(place)
-        return "" if task is None else f'used for "{self._matrix.registry.tasks[task]}"'
+    @cached_property
+    def _sources(self) -> Indices:
+        """For each node, the first of the leading nodes that is linked to it."""
+        return self._last_holders(self._matrix.transitions, self._leading[::-1])
 
-    def _linked(self, place: int) -> str:
-        for source in self._leading.tolist():
-            if source != place and self._touched[source] and place in self._matrix.transitions.row(source)[0]:
-                return self._id(source)
-        return ""
+    def _last_holders(self, rows: Rows, holders: Indices) -> Indices:
+        found = np.full(len(self._scores), _NONE)
+        for holder in holders.tolist():
+            found[rows.row(holder)[0]] = holder
+        return found
 
     def _id(self, place: int) -> str:
         return self._matrix.registry.keys[place].partition(":")[2]

@@ -16,14 +16,15 @@ from stillroom.resonance.links import Link
 from stillroom.resonance.matrix import Matrix, Registry
 from stillroom.resonance.model import Item, Settings
 from stillroom.resonance.question import shortened, split_task
-from stillroom.resonance.rows import TINY, Floats, Indices, Rows
+from stillroom.resonance.rows import TINY, Floats, Rows
 from stillroom.resonance.signals import LEXICAL_SIGNALS, read_task
-from stillroom.resonance.terms import SCHEMA, compound_parts, count_terms, weigh_tasks
+from stillroom.resonance.terms import SCHEMA, compound_parts, count_fields, weigh_tasks
 from stillroom.store.usage import PLANES
 
 VOTING_TASKS = 20_000
 REPLAYED_TASKS = 300
 FEWEST_REPLAYED = 20
+_REPLAYED_SCORES = 10_000_000
 RECENT_HALF_LIFE_DAYS = 30
 _SUMMARY_CHARACTERS = 400
 _RARE_SHARE = 1e-3
@@ -43,6 +44,8 @@ class Catalogue:
     content: pl.DataFrame = field(default_factory=SCHEMA.to_frame)
     """The terms of each item's whole text."""
     links: Sequence[Link] = ()
+    emphasis: Mapping[str, float] = field(default_factory=dict)
+    """Factors on the chances of some nodes."""
 
 
 def in_matrix_order(items: Sequence[Item]) -> list[Item]:
@@ -76,9 +79,11 @@ class Builder:
         }
         places = {key: place for place, key in enumerate(self._keys)}
         self._cold = links.cold_start(items, catalogue.links, places, settings)
+        self._emphasis = np.log([catalogue.emphasis.get(key, 1) for key in self._keys])
         stems, self._groups = _classify(items)
 
-        self._voters = self.activity.described[-VOTING_TASKS:]
+        text_alone = settings.ranking == "walk" and not settings.vote_share
+        self._voters = self.activity.described[slice(0) if text_alone else slice(-VOTING_TASKS, None)]
         self._tasks: list[str] = self.activity.task_texts.gather(self._voters).to_list()
         self._titles = [shortened(split_task(task)[0]) for task in self._tasks]
         names = [_name(item) for item in items]
@@ -86,7 +91,7 @@ class Builder:
         tasks = weigh_tasks(self._tasks)
         parts = compound_parts(stems, set(tasks["term"].unique().to_list()))
         texts = [[f"{text} {extra}" for text, extra in zip(field, parts, strict=True)] for field in (names, stems)]
-        fields = [*map(count_terms, (*texts, symbols)), catalogue.content]
+        fields = [*count_fields(*texts, symbols), catalogue.content]
         self.defaults = default_weights(self._profile(catalogue))
         self._counts = Counts.of(*((terms, len(items)) for terms in fields), (tasks, len(self._tasks)))
         self._vectors = embed([*names, *self._tasks]) if embed else np.zeros((0, 0), np.float32)
@@ -100,7 +105,7 @@ class Builder:
 
     def replay(self) -> Examples | None:
         """The latest tasks, put to the matrix as it was before them."""
-        count = min(REPLAYED_TASKS, len(self._voters) // 3)
+        count = min(REPLAYED_TASKS, len(self._voters) // 3, _REPLAYED_SCORES // max(len(self._keys), 1))
         if count < FEWEST_REPLAYED:
             return None
         first = len(self._voters) - count
@@ -124,30 +129,26 @@ class Builder:
         return "contents" if 2 * catalogue.content["row"].n_unique() > len(self._keys) else "paths"
 
     def _matrix(self, activity: Activity, tasks: int) -> Matrix:
-        settings, size, voters = self._settings, len(self._keys), self._voters[:tasks]
-        fading = links.decay(activity, settings)
+        settings, size, voters, groups = self._settings, len(self._keys), self._voters[:tasks], self._groups
+        transitions, fading = links.transition_matrix(activity, self._cold, self._planes, settings)
         days, sizes = fading.day(activity.task_at), activity.task_sizes
         retained, members = fading.retained[days], activity.members
-        weights = links.co_use(activity, fading, settings) + self._cold * np.float32(fading.cold)
-        skills = range(*self._spans["skill"])
-        weights = links.adopt_isolated(weights, self._cold, skills, settings.isolated_weight * fading.cold)
         frequency = retained @ members
-        transitions = links.transitions(weights, frequency, self._planes, settings)
 
         ballots = members[voters]
         counts = self._counts._replace(tasks=self._counts.tasks[:tasks])
-        groups = csr_array((np.ones(2 * size, np.float32), self._groups.T.ravel(), np.arange(0, 2 * size + 1, 2)))
         postings, rarity = build_postings(counts, ballots, retained[voters], self._planes, groups)
 
         attention = (retained / sizes) @ members
         attention /= attention.sum() + TINY
+        kind_and_folder = groups.indices.reshape(size, 2).T.astype(np.int64, order="C")
         group_attention = (attention @ groups) / groups.sum(axis=0)
         recent = (0.5 ** ((days.max(initial=0) - days) / RECENT_HALF_LIFE_DAYS) / np.sqrt(sizes)) @ members
         priors = [
             (frequency == 0) & frequency.any(),
             np.log1p(recent / (recent.sum() + TINY) / _RARE_SHARE),
-            *np.log1p(group_attention / _RARE_SHARE)[self._groups],
-            np.log1p(np.bincount(self._planes, attention)[self._planes] / _RARE_PLANE),
+            *np.log1p(group_attention / _RARE_SHARE)[kind_and_folder],
+            np.log1p(np.bincount(self._planes, attention)[self._planes] / _RARE_PLANE) + self._emphasis,
         ]
         return Matrix(
             Registry(
@@ -168,7 +169,7 @@ class Builder:
             postings=postings,
             task_nodes=Rows.of(ballots),
             task_weights=retained[voters] / np.sqrt(sizes[voters]),
-            groups=self._groups,
+            groups=kind_and_folder,
             priors=np.array(priors, np.float32),
             vectors=self._vectors[: size + tasks],
         )
@@ -181,8 +182,8 @@ def _name(item: Item) -> str:
     return " ".join((item.id, item.text, *item.tags))
 
 
-def _classify(items: Sequence[Item]) -> tuple[list[str], Indices]:
-    """The short name by which people call each item, and the numbers of its kind and its folder."""
+def _classify(items: Sequence[Item]) -> tuple[list[str], csr_array]:
+    """The short name by which people call each item, and a row for each that marks its kind and then its folder."""
     stems, groups = [], []
     numbers: dict[tuple[object, ...], int] = {}
     for item in items:
@@ -195,4 +196,5 @@ def _classify(items: Sequence[Item]) -> tuple[list[str], Indices]:
             kind = (name[1:].rpartition(".")[2] if "." in name[1:] else "", bool(_TEST.search(item.id)))
         stems.append(stem)
         groups += [numbers.setdefault(key, len(numbers)) for key in ((0, item.plane, kind), (1, item.plane, folder))]
-    return stems, np.array(groups, np.int64).reshape(-1, 2).T.copy()
+    marks = (np.ones(len(groups), np.float32), np.array(groups, np.int32), np.arange(0, len(groups) + 1, 2))
+    return stems, csr_array(marks, shape=(len(items), len(numbers)))

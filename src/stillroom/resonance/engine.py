@@ -13,12 +13,12 @@ from stillroom.resonance.assembler import Assembler
 from stillroom.resonance.matrix import Matrix
 from stillroom.resonance.model import BUDGET, Item, Recalled, Settings
 from stillroom.resonance.rows import Floats, best_first
-from stillroom.resonance.signals import Reading, read_task
+from stillroom.resonance.signals import Reading, mix, read_task
 from stillroom.store.usage import PLANES, UsageEvent
 
 
 class Resonance:
-    """Ranks items for a task. `Project.recall` holds one for a repository; `Resonance.build` makes one from plain data."""
+    """Ranks items for a task. A `Project` holds one for its repository; `build` makes one from plain data."""
 
     def __init__(self, matrix: Matrix, embedder: Embedder | None = None) -> None:
         self.matrix = matrix
@@ -90,7 +90,7 @@ class Resonance:
         reading = read_task(self.matrix, task, context, vector)
         if self.matrix.registry.settings.ranking == "walk":
             return reading, np.log(reading.seeds + reading.spread + 1e-12)
-        return reading, self._weights @ reading.signals
+        return reading, mix(self._weights, reading.signals)
 
 
 def _check(k: int, planes: Collection[str]) -> None:

@@ -17,7 +17,7 @@ from stillroom.store.snapshots import Snapshot
 from stillroom.store.usage import node
 
 INDEXED_CHARACTERS = 200_000
-_FILES_AT_ONCE = 500
+_FILES_AT_ONCE = 1500
 _KEY_FILE = re.compile(r"(\.(pem|key|p12|pfx|jks|keystore|tfvars)|(^|/)(id_(rsa|dsa|ecdsa|ed25519)|\.netrc|\.pypirc))$")
 _NOT_PROSE = re.compile(r"([.-]lock(\.\w+)?|\.(pot?|xliff|svg|map|csv|tsv|jsonl|sum|snap))$")
 
@@ -39,7 +39,7 @@ def is_worth_reading(file: SourceFile) -> bool:
 def content_terms(
     workspace: Workspace, sources: Mapping[str, str], texts: Mapping[str, str], known: pl.DataFrame | None
 ) -> pl.DataFrame:
-    """`hash`, `term` and `count` for `sources` (content hash to path) and `texts`. What is `known` is not read again."""
+    """`hash`, `term` and `count` for `sources` (content hash to path) and `texts`; the `known` are not read again."""
     empty = SCHEMA.to_frame().select("term", "count", hash=pl.lit("", pl.String)).clear()
     kept = empty if known is None else known.filter(pl.col("hash").is_in([*sources, *texts]))
     tables = [kept]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from stillroom.resonance.rows import Floats, Indices, largest
-from stillroom.resonance.signals import DEFAULT_WEIGHTS, PROFILES
+from stillroom.resonance.signals import DEFAULT_WEIGHTS, PROFILES, mix
 
 CANDIDATES = 100
 PULL_TO_DEFAULTS = 10.0
@@ -22,10 +22,10 @@ class Examples(NamedTuple):
 
     @classmethod
     def of(cls, cases: Iterable[tuple[Floats, Indices]], eligible: Indices, defaults: Floats) -> "Examples":
-        """From each task's signals and the nodes that it used. Its candidates are those that the defaults rank first."""
+        """From each task's signals and the nodes that it used. The defaults choose its candidates."""
         signals, answers = [], []
         for table, used in cases:
-            scores = defaults[: len(table)] @ table
+            scores = mix(defaults[: len(table)], table)
             candidates = eligible[largest(scores[eligible], CANDIDATES)]
             signals.append(table[:, candidates].T)
             answers.append((candidates[:, None] == used).sum(axis=1) / len(used))

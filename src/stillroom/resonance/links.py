@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from stillroom.resonance.activity import NO_STREAM, Activity
 from stillroom.resonance.model import Item, Settings
 from stillroom.resonance.rows import TINY, Floats, Indices
-from stillroom.store.usage import node
+from stillroom.store.usage import PLANES, node
 
 DAY_SECONDS = 86_400
 LARGEST_TASK = 50
@@ -23,7 +23,7 @@ Link = tuple[str, str, float]
 
 
 class Decay(NamedTuple):
-    """`W = gamma (beta W + (1 - beta) ΔW) + (1 - gamma) W₀`, unrolled: what each day's ΔW, and W₀, count for at the end."""
+    """`W = gamma (beta W + (1 - beta) ΔW) + (1 - gamma) W₀` unrolled: what each day's ΔW, and W₀, finally count for."""
 
     first_day: int
     gain: Floats
@@ -50,6 +50,17 @@ def decay(activity: Activity, settings: Settings) -> Decay:
     kept = gamma * np.array(betas)
     retained = np.append(kept[:0:-1].cumprod()[::-1], 1.0)
     return Decay(first_day, (gamma - kept) * retained, retained, cold)
+
+
+def transition_matrix(
+    activity: Activity, cold: csr_array, planes: Indices, settings: Settings
+) -> tuple[csr_array, Decay]:
+    """M, and the decay that went into it. `planes` holds each node's place in `PLANES`."""
+    fading = decay(activity, settings)
+    weights = co_use(activity, fading, settings) + cold * np.float32(fading.cold)
+    skills = np.flatnonzero(planes == PLANES.index("skill"))
+    weights = adopt_isolated(weights, cold, skills, settings.isolated_weight * fading.cold)
+    return normalise(weights, np.bincount(activity.node, minlength=activity.size), planes, settings), fading
 
 
 def cold_start(
@@ -96,9 +107,9 @@ def co_use(activity: Activity, fading: Decay, settings: Settings) -> csr_array:
     return together + _both_ways(activity.node[later], np.concatenate(earliers), weights[later], activity.size)
 
 
-def adopt_isolated(weights: csr_array, cold: csr_array, skills: range, weight: float) -> csr_array:
+def adopt_isolated(weights: csr_array, cold: csr_array, skills: Indices, weight: float) -> csr_array:
     """Link each node without an edge to the most general skills: those that the cold start links most."""
-    generality = cold.sum(axis=1)[skills.start : skills.stop]
+    generality = cold.sum(axis=1)[skills]
     general = [skills[at] for at in (-generality).argsort(kind="stable")[:GENERAL_SKILLS] if generality[at]]
     if not general:
         return weights
@@ -107,8 +118,8 @@ def adopt_isolated(weights: csr_array, cold: csr_array, skills: range, weight: f
     return weights + csr_array((np.full(len(ends[0]), weight, np.float32), ends), shape=weights.shape)
 
 
-def transitions(weights: csr_array, frequency: Floats, planes: Indices, settings: Settings) -> csr_array:
-    """M: hubs are penalised, edges between planes discounted, and each row with edges sums to one."""
+def normalise(weights: csr_array, frequency: Indices, planes: Indices, settings: Settings) -> csr_array:
+    """Hubs are penalised, edges between planes discounted, and each row with edges sums to one."""
     targets, lengths = weights.indices, np.diff(weights.indptr)
     values = weights.data.astype(np.float64)
     if settings.hub_penalty:

@@ -1,4 +1,4 @@
-"""All of a repository's usage as one table: git's commits, and the database's events, of which only new ones are read."""
+"""A repository's usage as one table: git's commits, and the database's events, of which only new ones are read."""
 
 import re
 import time
@@ -16,7 +16,8 @@ from stillroom.store.usage import MAX_TASK_CHARACTERS, UsageEvent, node
 
 LARGEST_COMMIT = 20
 """More files than this are a sweep, such as a new formatter, and not a task."""
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 500
+"""Few enough that the garbage collector never wakes to look through them."""
 _TRAILERS_AND_LINKS = re.compile(r"^[\w-]+-(?:by|id): .*|https?://\S+", re.IGNORECASE | re.MULTILINE)
 
 
@@ -44,7 +45,7 @@ def read_events(connection: sa.Connection, repository: str, after: Position, up_
     for rows in connection.execute(chosen.execution_options(yield_per=_ROWS_AT_ONCE)).partitions():
         stored = pl.DataFrame(list(zip(*rows, strict=True)), {**EVENTS, "used": pl.String}, orient="col")
         tables.append(stored.with_columns(pl.col("used").str.json_decode(EVENTS["used"])))
-    return pl.concat(tables)
+    return pl.concat(tables, rechunk=True)
 
 
 def all_usage(recorded: pl.DataFrame, commits: Sequence[Commit], paths: Collection[str]) -> pl.DataFrame:

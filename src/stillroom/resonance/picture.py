@@ -13,6 +13,7 @@ from stillroom.resonance.rows import Floats, Indices
 SHOWN_CLUSTERS = 16
 SHOWN_MEMBERS = 16
 _SIDE, _MARGIN, _LEGEND = 560, 24, 320
+_POWER_STEPS = 100
 _RELAXING_STEPS = 60
 
 
@@ -54,8 +55,10 @@ def _layout(weights: Floats, numbers: Indices) -> Floats:
     # A faint link between all nodes keeps unconnected clusters from taking both axes for themselves.
     weights = weights + (numbers[:, None] == numbers) * (1 / np.bincount(numbers)[numbers]) + 0.05 / size
     scale = 1 / np.sqrt(weights.sum(axis=1))
-    vectors = np.linalg.eigh(weights * scale * scale[:, None])[1] * scale[:, None]
-    points = vectors[:, -2] + 1j * vectors[:, -min(3, size)]
+    normalised, vectors = weights * scale * scale[:, None], np.random.default_rng(0).random((size, 3))
+    for _ in range(_POWER_STEPS):
+        vectors = np.linalg.qr(vectors + normalised @ vectors)[0]
+    points = (vectors[:, 1] + 1j * vectors[:, -1]) * scale
     points = points / np.abs(points).max() + 0.02 * np.exp(2.4j * np.arange(size))
     for step in np.linspace(0.15, 0.005, _RELAXING_STEPS):
         apart = points[:, None] - points

@@ -19,6 +19,7 @@ from stillroom.resonance.picture import draw_map
 from stillroom.resonance.published import current_snapshot
 from stillroom.resonance.rows import Floats
 from stillroom.resonance.sources import Sources
+from stillroom.resonance.strata.errors import publish_advice
 from stillroom.source.history import Commit, read_history
 from stillroom.source.secrets import mask
 from stillroom.source.settings import parse_toml
@@ -77,6 +78,7 @@ def _progress(workspace: Workspace) -> Progress:
 def _rebuild(workspace: Workspace, last: Snapshot | None) -> Rebuilt:
     settings, embedder = read_settings(workspace), configured_embedder()
     sources, progress = Sources(workspace), _progress(workspace)
+    publish_advice(workspace)
     model = embedder.name if embedder else ""
     snapshot_id = f"{FORMAT}-{fingerprint(__version__, settings, model, progress, sources.fingerprint())}"
     if last and last.id == snapshot_id:

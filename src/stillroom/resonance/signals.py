@@ -102,6 +102,11 @@ def read_task(matrix: Matrix, task: str, context: Floats | None = None, vector: 
     return Reading(signals, seeds, spread, voters, likeness, matches, asked, terms, known, postings)
 
 
+def mix(weights: Floats, signals: Floats) -> Floats:
+    # BLAS would share this out among threads, which on a busy machine takes many times longer.
+    return np.asarray(np.einsum("s,sn->n", weights, signals))
+
+
 def _meaning(matrix: Matrix, vector: Floats) -> tuple[Floats, Floats]:
     size = len(matrix.dead)
     cosines = np.maximum(matrix.vectors @ vector, 0)

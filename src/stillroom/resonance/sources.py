@@ -2,9 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 
 import polars as pl
 
+from stillroom.knowledge.recipe import SERVED
+from stillroom.knowledge.stored import list_recipes
 from stillroom.memory.model import USER
 from stillroom.memory.records import active_memories
 from stillroom.resonance import files
@@ -13,13 +16,14 @@ from stillroom.resonance.importing import named_skill_folders, stored_items
 from stillroom.resonance.links import Link
 from stillroom.resonance.model import Item
 from stillroom.resonance.skills import read_skills, skill_files
+from stillroom.resonance.strata.soul import soul_weights
 from stillroom.source.text import content_hash
 from stillroom.source.workspace import Workspace
 from stillroom.store.database import open_database
 from stillroom.store.snapshots import fingerprint
 from stillroom.store.usage import node
 
-_FULL_STRENGTH_FILES = 5
+_WIDEST_SCOPE = 2000
 
 
 @dataclass
@@ -50,21 +54,39 @@ class Sources:
         for item in imported:
             self._add(item)
         for item, body in read_skills(skill_files(workspace, self.paths, folders), self.skipped):
-            self.content_hashes[self._add(item)] = digest = content_hash(body)
-            self.bodies[digest] = body
+            self._add_body(self._add(item), body)
+        self.emphasis = soul_weights(database, repository)
         for memory in active_memories(database, [repository, USER]):
             plane = "soul" if memory.type == "preference" else "memory"
             self._add(Item(memory.id, memory.text, plane), memory.files)
+        self._add_recipes()
+
+    def _add_recipes(self) -> None:
+        code = self.graph.table("files", ["path", "language", "role"]).rows() if self.graph else []
+        in_scope = cache(lambda scope: [file[0] for file in code if scope.covers(*file)])
+        for recipe in list_recipes(self.workspace):
+            if recipe.state in SERVED:
+                said = " ".join(f"{part.rstrip('.')}." for part in dict.fromkeys((recipe.title, recipe.do)) if part)
+                key = self._add(Item(recipe.id, said, "soul"), (evidence.file for evidence in recipe.evidence))
+                self._link(key, in_scope(recipe.scope))
+                self._add_body(key, " ".join((recipe.when, recipe.dont, recipe.why, recipe.dimension)))
 
     def _add(self, item: Item, about: Iterable[str] = ()) -> str:
-        key, paths = item.key, sorted(self.paths.intersection(about))
-        self.items[key] = item
-        # What applies to every file says little about any.
-        self.links += [(key, node("file", path), min(1, _FULL_STRENGTH_FILES / len(paths))) for path in paths]
-        return key
+        self.items[item.key] = item
+        self._link(item.key, about)
+        return item.key
+
+    def _add_body(self, key: str, body: str) -> None:
+        self.content_hashes[key] = digest = content_hash(body)
+        self.bodies[digest] = body
+
+    def _link(self, key: str, about: Iterable[str]) -> None:
+        # What applies to every file says little about any, and the guard holds it anyway.
+        if len(paths := sorted(self.paths.intersection(about))) <= _WIDEST_SCOPE:
+            self.links += [(key, node("file", path), 1 / len(paths)) for path in paths]
 
     def fingerprint(self) -> str:
-        return fingerprint(self.items, self.links, self.content_hashes, self.graph and self.graph.id)
+        return fingerprint(self.items, self.links, self.content_hashes, self.emphasis, self.graph and self.graph.id)
 
     def content_terms(self, known: pl.DataFrame | None) -> pl.DataFrame:
         paths = {digest: self.items[key].id for key, digest in self.content_hashes.items() if digest not in self.bodies}
@@ -79,5 +101,7 @@ class Sources:
         hashes = pl.DataFrame({"hash": [self.content_hashes.get(item.key) for item in items]}, {"hash": pl.String})
         content = content_terms.join(hashes.with_row_index("row"), on="hash").drop("hash")
         if self.graph is None:
-            return Catalogue(items, {}, content, self.links)
-        return Catalogue(items, files.symbols(self.graph), content, self.links + files.graph_links(self.graph))
+            return Catalogue(items, {}, content, self.links, self.emphasis)
+        return Catalogue(
+            items, files.symbols(self.graph), content, self.links + files.graph_links(self.graph), self.emphasis
+        )

@@ -16,6 +16,8 @@ _SHORTEST_PART = 4
 
 def count_terms(texts: Sequence[str]) -> pl.DataFrame:
     """How often each text holds each term. Python sees each distinct word once, however often it occurs."""
+    if not any(texts):
+        return SCHEMA.to_frame()
     chunks = (
         pl.DataFrame({"chunk": texts}, {"chunk": pl.String})
         .lazy()
@@ -30,6 +32,12 @@ def count_terms(texts: Sequence[str]) -> pl.DataFrame:
     terms = pl.DataFrame(list(zip(*pairs, strict=True)), {"chunk": pl.String, "term": pl.UInt32}, orient="col")
     counted = chunks.lazy().join(terms.lazy(), on="chunk").group_by("row", "term").len("count")
     return counted.cast(SCHEMA).collect()
+
+
+def count_fields(*fields: Sequence[str]) -> list[pl.DataFrame]:
+    """`count_terms` for each of some lists of one length, in one pass, since they share most of their words."""
+    counted, count = count_terms([text for texts in zip(*fields, strict=True) for text in texts]), len(fields)
+    return [counted.filter(pl.col("row") % count == at).with_columns(pl.col("row") // count) for at in range(count)]
 
 
 def weigh_tasks(tasks: Sequence[str]) -> pl.DataFrame:
