@@ -121,6 +121,8 @@ def _signature_traits(file: Reading, definition: Def) -> Iterator[str]:
     parameters = [one.symbol for one in definition.parameters if one.symbol.name not in file.unit.language.self_names]
     taken = [file.type_name(one.type, scope) if one.type is not None else "" for one in parameters]
     yield from (f"takes={name}" for name in dict.fromkeys(taken) if name)
+    if symbol.name.startswith("test_"):
+        yield from (f"fixture={one.name}" for one in parameters)
     if taken and taken[0]:
         yield f"first={taken[0]}"
     if symbol.type is not None and (returned := file.type_name(symbol.type, scope)):

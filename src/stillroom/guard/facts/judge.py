@@ -8,6 +8,7 @@ from stillroom.guard.facts.check import FactCheck, patterns_of
 from stillroom.guard.facts.naming import UNKNOWN, last_name
 from stillroom.guard.facts.sites import sites_in
 from stillroom.guard.facts.table import SiteTable
+from stillroom.guard.scope import Scope
 
 
 class Judgement(NamedTuple):
@@ -25,12 +26,13 @@ class FileJudge:
     def __init__(self, resolver: Resolver, unit: Unit, role: str) -> None:
         self._table = SiteTable(sites_in(resolver, unit, role))
 
-    def judge(self, check: FactCheck) -> Judgement:
+    def judge(self, check: FactCheck, scope: Scope) -> Judgement:
+        """The scope is applied here, since tests inside a source file have a role of their own."""
         table = self._table
-        covered = {part for part in range(len(table.parts)) if table.covers(check, part)}
+        covered = {number for number, part in enumerate(table.parts) if scope.covers(*part)}
         if not covered:
             return Judgement([], [], [])
-        tally = table.tally(check).values()
+        tally = [lines for part, lines in table.tally(check).items() if part in covered]
         conforming = {line for lines in tally for line in lines.conforming}
         violating = {line for lines in tally for line in lines.violating}
         exact = [name for name in patterns_of(check.forbid.get("name", [])) if "*" not in name]

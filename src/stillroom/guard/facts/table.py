@@ -1,13 +1,15 @@
 """Sites indexed by their traits: those of one file for the guard, those of a repository for the miner."""
 
+import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Callable, Iterable
+from fnmatch import translate
+from functools import cache, cached_property
 from itertools import islice, takewhile
 from typing import NamedTuple
 
-from stillroom.guard.facts.check import Condition, FactCheck, matcher, patterns_of
+from stillroom.guard.facts.check import Condition, FactCheck, patterns_of
 
 SEPARATOR = "\t"
 Sites = dict[str, list[int]]
@@ -49,12 +51,12 @@ class SiteTable:
         """The values of a trait that fit a pattern, in order."""
         if "*" not in pattern:
             return [pattern] if f"{trait}={pattern}" in self.index else []
-        fits, known = matcher(pattern), self._values.get(trait, [])
+        known = self._values.get(trait, [])
         if start := pattern.partition("*")[0].removesuffix("."):
             later = islice(known, bisect_left(known, start), None)
-            return [value for value in takewhile(lambda value: value.startswith(start), later) if fits(value)]
+            return [value for value in takewhile(lambda value: value.startswith(start), later) if _matcher(pattern)(value)]
         clue = max(pattern.removesuffix(".*").split("*"), key=len)
-        return [value for value in known if clue in value and fits(value)]
+        return [value for value in known if clue in value and _matcher(pattern)(value)]
 
     def select(self, condition: Condition) -> frozenset[int]:
         """The rows that meet a condition, which must not be empty."""
@@ -62,7 +64,7 @@ class SiteTable:
         return first.intersection(*others) if others else first
 
     def tally(self, check: FactCheck) -> dict[int, Lines]:
-        """For each part that the check covers and has a say in, the lines that conform and those that do not."""
+        """For each part that the check has a say in, the lines that conform and those that do not."""
         bad = self.select(check.forbid or check.when)
         good = self.select(check.expect) if check.expect else frozenset()
         if check.when:
@@ -77,11 +79,7 @@ class SiteTable:
             for part in self.parts_with(asked) if check.when else range(len(self.parts)):
                 if part not in tally:
                     tally[part].conforming.append(1)
-        return {part: lines for part, lines in tally.items() if self.covers(check, part)}
-
-    def covers(self, check: FactCheck, part: int) -> bool:
-        path, language, role = self.parts[part]
-        return (not check.roles or role in check.roles) and check.covers(path, language)
+        return dict(tally)
 
     def parts_with(self, rows: Iterable[int]) -> set[int]:
         return {part for row in rows for part, _ in self.places[row]}
@@ -102,3 +100,10 @@ class SiteTable:
             trait, _, value = pair.partition("=")
             values[trait].append(value)
         return values
+
+
+@cache
+def _matcher(pattern: str) -> Callable[[str], object]:
+    """Only `*` is special, and `a.*` also fits `a` itself."""
+    choices = (pattern, pattern[:-2]) if pattern.endswith(".*") else (pattern,)
+    return re.compile("|".join(translate(re.sub(r"[\[?]", r"[\g<0>]", choice)) for choice in choices)).match

@@ -22,6 +22,7 @@ _ARGUMENTS_READ = 3
 _OCTAL = re.compile(r"0(o?)[0-7]{3,4}")
 _SEVERAL_SENTENCES = re.compile(r"[.!?:] +A|[.!?] |\\n|\n")
 _AMBIENT = re.compile(r"os\.environ|process\.env|sys\.std(?:out|err)|ProcessInfo\.processInfo\.environment|ENV$")
+_FILE_OPENERS = ("open", "pathlib.Path.open")
 _ERROR_NAME = re.compile(r"err|\w+Err")
 
 
@@ -35,6 +36,8 @@ def call_sites(file: Reading) -> Iterator[Site]:
             traits += ["keyword=" + label for label in call.labels if label]
         if call.arguments:
             _describe_arguments(file, call, traits)
+        if (name in _FILE_OPENERS or call.name in ("read_text", "write_text")) and _opens_text(call):
+            traits.append("argument=mode:text")
         if call.scope in caught:
             traits.append("inside=catch")
             if cause := _cause(file, call, caught[call.scope]):
@@ -79,12 +82,16 @@ def _describe_arguments(file: Reading, call: Call, traits: list[str]) -> None:
                 traits.append("text=arguments")
                 if call.name == "Errorf" and _ERROR_NAME.fullmatch(dotted(call.arguments[-1])) and "…" not in text:
                     traits.append("cause=passed" if "%w" in text else "cause=formatted")
-        elif len(text) <= 3 and "b" in text and call.name == "open":
-            traits.append("argument=mode:binary")
-    if call.name == "open" and "argument=mode:binary" not in traits and len(call.arguments) > 1:
-        mode = call.arguments[1]
-        if type(mode) is not Literal and not (call.labels and call.labels[1] not in ("", "mode")):
-            traits.append("argument=mode:unknown")
+
+
+def _opens_text(call: Call) -> bool:
+    """Python's text files, whose encoding is the platform's unless it is named."""
+    if call.name != "open":
+        return True
+    labels = call.labels or ("",) * len(call.arguments)
+    positional = [argument for label, argument in zip(labels, call.arguments, strict=True) if not label]
+    modes = [call.arguments[labels.index("mode")]] if "mode" in labels else positional[type(call.callee) is str :]
+    return "*" not in labels and (not modes or (type(modes[0]) is Literal and "b" not in modes[0].text))
 
 
 def _cause(file: Reading, call: Call, error: str) -> str:

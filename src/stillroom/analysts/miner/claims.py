@@ -1,0 +1,170 @@
+"""From a rule that a family proposes to the recipes that the code bears out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import log10
+
+from stillroom.analysts.miner.codebase import Corpus
+from stillroom.analysts.miner.support import (
+    KNOWN,
+    Ballot,
+    Bar,
+    Reach,
+    common_folder,
+    confidence,
+    is_within,
+    widest_reach,
+)
+from stillroom.analysts.miner.wording import language_title, listed, places, sentence
+from stillroom.guard.facts import FactCheck
+from stillroom.guard.scope import Role, Scope
+from stillroom.knowledge.recipe import MINER, Evidence, Recipe, recipe_id
+from stillroom.syntax.languages import LANGUAGE_NAMES
+
+_CITED = 3
+_ROLE_NAMES = {"source": "production code", "test": "tests", "example": "examples"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    family: str
+    subject: str
+    dimension: str
+    do: str
+    """An order, in lower case."""
+    instead_of: str = ""
+    """What follows `not` in the title."""
+    dont: str = ""
+    why: str = ""
+    weight: float
+    """How likely a newcomer is to get it wrong, and how much that matters."""
+    check: FactCheck | None = None
+    roles: tuple[Role, ...] = ("source", "test")
+    bar: Bar = KNOWN
+    home: tuple[str, ...] = ()
+    """The files of the in-house code that it is about. They are exempt, and it holds only where they are in reach."""
+
+
+def settle(corpus: Corpus, claim: Claim) -> Iterator[Recipe]:
+    """A recipe for production code and one for tests, or one for both if it holds throughout."""
+    reaches = {
+        role: _in_reach_of_home(corpus, claim, reach)
+        for role, ballots in ballots_by_role(corpus, claim).items()
+        if (reach := widest_reach(ballots, claim.bar))
+    }
+    if len(reaches) == 2 and not any(reach.paths for reach in reaches.values()):
+        source, test = reaches.values()
+        both = Reach([], sorted({*source.exclude, *test.exclude}), source.ballots + test.ballots)
+        yield checked_recipe(corpus, claim, tuple(reaches), both)
+    elif reaches:
+        role = min(reaches, key=lambda role: bool(reaches[role].paths) and not claim.home)
+        yield checked_recipe(corpus, claim, (role,), reaches[role])
+
+
+def ballots_by_role(corpus: Corpus, claim: Claim) -> dict[Role, list[Ballot]]:
+    assert claim.check
+    tally = sorted(corpus.table.tally(claim.check).items())
+    return {
+        role: [
+            Ballot(corpus.paths[part], corpus.package_folders[part], lines)
+            for part, lines in tally
+            if part in corpus.by_role[role] and corpus.paths[part] not in claim.home
+        ]
+        for role in claim.roles
+    }
+
+
+def checked_recipe(corpus: Corpus, claim: Claim, roles: tuple[Role, ...], reach: Reach) -> Recipe:
+    ballots = [ballot for ballot in reach.ballots if not any(is_within(ballot.path, path) for path in reach.exclude)]
+    scope = Scope(languages_of(corpus), roles, tuple(reach.paths), (*claim.home, *reach.exclude))
+    # The best examples are spotless files that do it often; production code comes before tests.
+    models = sorted(
+        (ballot for ballot in ballots if ballot.lines.conforming),
+        key=lambda one: (corpus.codebase.roles[one.path], -one.share, -min(len(one.lines.conforming), 5), one.path),
+    )
+    evidence = tuple(dict.fromkeys(Evidence(one.path, min(one.lines.conforming)) for one in models[:_CITED]))
+    counts = [sum(len(set(ballot.lines[side])) for ballot in ballots) for side in (0, 1)]
+    spotless = sum(not ballot.lines.violating for ballot in ballots)
+    why = claim.why or f"{spotless} of the {len(ballots)} files that face this choice make it this way throughout."
+    strength = confidence(ballots) * breadth(corpus, len(ballots)) * (0.75 if reach.paths and not claim.home else 1)
+    return recipe_for(corpus, claim, scope, evidence, counts[0], counts[1], strength, why)
+
+
+def recipe_for(
+    corpus: Corpus | None,
+    claim: Claim,
+    scope: Scope,
+    evidence: tuple[Evidence, ...],
+    conforming: int,
+    exceptions: int = 0,
+    strength: float = 1,
+    why: str = "",
+) -> Recipe:
+    """With no corpus, the recipe is about the whole repository."""
+    is_minor = corpus is not None and corpus is not corpus.codebase.corpora[0]
+    setting = _setting(claim, scope, language_title(corpus.family) if corpus and is_minor else "")
+    order = claim.do + (f", not {claim.instead_of}" if claim.instead_of else "")
+    if corpus and is_minor:
+        strength *= (len(corpus.paths) / len(corpus.codebase.corpora[0].paths)) ** 0.25
+    return Recipe(
+        id=recipe_id(claim.family, claim.subject, corpus.family if corpus else ""),
+        title=sentence(f"in {setting}, {order}" if setting else order).removesuffix("."),
+        when=sentence(f"writing {_situation(corpus, scope)}") if corpus else "",
+        do=sentence(claim.do),
+        dont=sentence(claim.dont or (claim.instead_of and f"use {claim.instead_of}")),
+        why=why or claim.why,
+        dimension=claim.dimension,
+        author=MINER,
+        family=claim.family,
+        conforming=conforming,
+        exceptions=exceptions,
+        rank=round(min(1, claim.weight * strength), 4),
+        scope=scope,
+        check=claim.check,
+        evidence=evidence,
+    )
+
+
+def breadth(corpus: Corpus, files: int) -> float:
+    """A rule that many files meet is one that a newcomer soon meets."""
+    return min(1, 0.55 + 0.45 * log10(1 + files) / log10(3 + len(corpus.paths) / 3))
+
+
+def languages_of(corpus: Corpus) -> tuple[str, ...]:
+    present = {part.language for part in corpus.table.parts}
+    return tuple(name for name in LANGUAGE_NAMES if name in present)
+
+
+def _in_reach_of_home(corpus: Corpus, claim: Claim, reach: Reach) -> Reach:
+    """In-house code can be asked for only in the packages that use it, and within one only where it is at home."""
+    if not claim.home or reach.paths:
+        return reach
+    users = [ballot for ballot in reach.ballots if ballot.lines.conforming]
+    packages = sorted({ballot.package for ballot in users})
+    paths = packages if len(packages) > 1 else [common_folder([*claim.home, *(one.path for one in users)])]
+    paths = packages if len(packages) == 1 and not is_within(paths[0], packages[0]) else paths
+    everywhere = common_folder(corpus.paths[part] for part in corpus.by_role["source"] or {0})
+    if any(is_within(everywhere, path) for path in paths) and len(set(corpus.package_folders)) == 1:
+        return reach
+    inside = [ballot for ballot in reach.ballots if any(is_within(ballot.path, path) for path in paths)]
+    exclude = [folder for folder in reach.exclude if any(is_within(folder, path) for path in paths)]
+    return Reach([] if "" in paths else paths, exclude, inside)
+
+
+def _setting(claim: Claim, scope: Scope, language: str) -> str:
+    """What a title must say of the scope to be true."""
+    if claim.family in ("layering", "confinement"):
+        return ""
+    is_plain = "test" not in scope.roles or len(scope.roles) > 1 or "test" in claim.do
+    subject = " ".join(filter(None, (language, "" if is_plain else "tests")))
+    if not scope.paths or len(scope.paths) > 3:
+        return subject if claim.home or not scope.paths else f"{subject or 'code'} under {places(scope.paths)}"
+    return f"{subject} under {places(scope.paths)}" if subject else places(scope.paths)
+
+
+def _situation(corpus: Corpus, scope: Scope) -> str:
+    roles = listed([_ROLE_NAMES[role] for role in scope.roles], "or") or "code"
+    within = f" under {places(scope.paths)}" if scope.paths else ""
+    return f"{roles} in {language_title(corpus.family)}{within}" + (
+        f", other than {places(scope.exclude)}" if scope.exclude else ""
+    )

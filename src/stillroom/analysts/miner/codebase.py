@@ -1,0 +1,152 @@
+"""What the rule families look at: the committed files of a repository, and their sites by language."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
+
+import msgspec
+
+from stillroom.analysts.miner.tables import Tables, tables_for
+from stillroom.graph.resolve import Resolver
+from stillroom.graph.resolve.unit import Unit
+from stillroom.graph.sources import Sources
+from stillroom.guard.facts.check import Condition
+from stillroom.guard.facts.sites import sites_in
+from stillroom.guard.facts.table import Part, Sites, SiteTable
+from stillroom.guard.scope import WRITTEN_HERE
+from stillroom.knowledge.recipe import Evidence
+from stillroom.source.git import tree_blobs
+from stillroom.source.history import Commit, read_history
+from stillroom.source.listing import list_paths
+from stillroom.source.manifests import Package, package_finder
+from stillroom.source.roles import assign_roles
+from stillroom.source.survey import MAX_FILE_BYTES, differing_from
+from stillroom.source.text import content_hash, read_text
+
+COMMITS_READ = 1_500
+_LINT_SETTINGS = re.compile(
+    r"(^|/)(\.?ruff\.toml|pyproject\.toml|\.flake8|\.pylintrc|\.?eslint[\w.-]*|biome\.jsonc?|\.oxlintrc\.json|\.golangci\.\w+"
+    r"|\.?clippy\.toml|checkstyle[\w-]*\.xml|detekt\.yml|\.swiftlint\.yml|\.rubocop\.yml|analysis_options\.yaml|\.clang-tidy)$"
+)
+_LINT_SETTINGS_DEPTH = 2
+_decode_sites = msgspec.msgpack.Decoder(list[tuple[Part, Sites]]).decode
+
+
+class Codebase:
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self.workspace = sources.workspace
+        self.head = self.workspace.head()
+        self.roles = assign_roles(sources.files, {path for path, file in sources.files.items() if file.generated})
+        self.package_of = package_finder(sources.declared[0])
+
+    @cached_property
+    def committed(self) -> list[str]:
+        """The source files that equal `HEAD`: an edit that nobody has reviewed teaches nothing."""
+        hashes = {path: file.hash for path, file in self.sources.files.items()}
+        edited = differing_from(self.workspace, self.head, hashes) if self.head else {}
+        return sorted(hashes.keys() - edited.keys())
+
+    @cached_property
+    def corpora(self) -> list["Corpus"]:
+        """One for each family of languages, the largest first."""
+        voters = [path for path in self.committed if self.roles[path] in WRITTEN_HERE]
+        others = {path: role for path in voters if (role := self.roles[path]) != "source"}
+        by_family = defaultdict(list)
+        for batch in self.sources.map_files(partial(_read_sites, others), voters):
+            for part, sites in _decode_sites(batch):
+                by_family[self.sources.summaries[part.path].family].append((part, sites))
+        corpora = [Corpus(self, family, SiteTable(files)) for family, files in by_family.items()]
+        return sorted(corpora, key=lambda corpus: (-len(corpus.table.parts), corpus.family))
+
+    @cached_property
+    def history(self) -> list[Commit]:
+        return [commit for commit in read_history(self.workspace, COMMITS_READ) if not commit.by_bot]
+
+    @cached_property
+    def paths(self) -> dict[str, str]:
+        """Every file, source or not, with its content hash at `HEAD` if there is one."""
+        if self.head:
+            return dict(sorted(tree_blobs(self.workspace.root, self.head).items()))
+        return dict.fromkeys(sorted(list_paths(self.workspace).paths), "")
+
+    @cached_property
+    def lint_words(self) -> set[str]:
+        """The words of the linters' settings, comments and what is switched off aside."""
+        settings = (path for path in self.paths if path.count("/") <= _LINT_SETTINGS_DEPTH and _LINT_SETTINGS.search(path))
+        text = "\n".join(map(self.text, settings))
+        return set(re.findall(r"[\w-]+", re.sub(r"(?m)^\s*(#|//).*|ignore\s*=\s*\[[^]]*\]|^.*\boff\b.*", "", text)))
+
+    def text(self, path: str) -> str:
+        """Empty for a file that is edited, huge or not the repository's own."""
+        location = self.workspace.root / path
+        try:
+            if not self.workspace.contains(path) or location.stat().st_size > MAX_FILE_BYTES:
+                return ""
+            text = read_text(location)
+        except OSError:
+            return ""
+        committed = self.paths.get(path)
+        is_edited = self.head and committed != content_hash(text)
+        return "" if is_edited and differing_from(self.workspace, self.head or "", {path: content_hash(text)}) else text
+
+
+def _read_sites(roles: dict[str, str], resolver: Resolver, units: Iterator[Unit]) -> bytes:
+    return msgspec.msgpack.encode(
+        [part for unit in units for part in sites_in(resolver, unit, roles.get(unit.path, "source"))]
+    )
+
+
+class Corpus:
+    """The sites of one family of languages. Parts are known by their numbers in the table."""
+
+    def __init__(self, codebase: Codebase, family: str, table: SiteTable) -> None:
+        self.codebase = codebase
+        self.family = family
+        self.table = table
+        self.paths = [part.path for part in table.parts]
+        self.by_role = {
+            role: {number for number, part in enumerate(table.parts) if part.role == role} for role in WRITTEN_HERE
+        }
+        self.packages: list[Package | None] = [codebase.package_of(part.path, part.language) for part in table.parts]
+        self.package_folders = [package.folder if package else "" for package in self.packages]
+        self._having: dict[str, set[int]] = {}
+
+    @cached_property
+    def tables(self) -> Tables:
+        return tables_for(self.family, self.codebase.sources)
+
+    def having(self, trait: str, value: str) -> set[int]:
+        """The parts with a site that has exactly this value."""
+        pair = f"{trait}={value}"
+        if pair not in self._having:
+            self._having[pair] = self.table.parts_with(self.table.index.get(pair, ()))
+        return self._having[pair]
+
+    def meeting(self, condition: Condition) -> set[int]:
+        return self.table.parts_with(self.table.select(condition))
+
+    def values_at(self, row: int, trait: str) -> list[str]:
+        start = f"{trait}="
+        return [pair[len(start) :] for pair in self.table.rows[row] if pair.startswith(start)]
+
+    def commonest(self, trait: str, condition: Condition, parts: set[int]) -> list[str]:
+        """The values of a trait at the sites that meet a condition, by how many of these parts have them."""
+        found: dict[str, set[int]] = defaultdict(set)
+        for row in self.table.select(condition):
+            for value in self.values_at(row, trait):
+                found[value] |= self.table.parts_with([row]) & parts
+        return ranked(Counter({value: len(users) for value, users in found.items() if users}))
+
+    def cite(self, condition: Condition, parts: Iterable[int], limit: int = 3) -> tuple[Evidence, ...]:
+        """The first such site in each of a few of these parts."""
+        wanted = set(parts)
+        places = (place for row in self.table.select(condition) for place in self.table.places[row])
+        found = sorted(((self.paths[part], min(lines)) for part, lines in places if part in wanted), reverse=True)
+        return tuple(Evidence(*place) for place in sorted(dict(found).items())[:limit])
+
+
+def ranked(counts: Counter[str]) -> list[str]:
+    """The commonest first; equals in the order of the alphabet, so that every run agrees."""
+    return sorted(counts, key=lambda value: (-counts[value], value))

@@ -1,0 +1,20 @@
+"""The rule families, one module each."""
+
+from stillroom.analysts.miner.families.changes import changes
+from stillroom.analysts.miner.families.commands import commands
+from stillroom.analysts.miner.families.confinement import confinement
+from stillroom.analysts.miner.families.files import files
+from stillroom.analysts.miner.families.habits import habits
+from stillroom.analysts.miner.families.layering import layering
+from stillroom.analysts.miner.families.migrations import migrations
+from stillroom.analysts.miner.families.mirrors import mirrors
+from stillroom.analysts.miner.families.patterns import patterns
+from stillroom.analysts.miner.families.rivals import rivals
+from stillroom.analysts.miner.families.siblings import siblings
+from stillroom.analysts.miner.families.style import style
+from stillroom.analysts.miner.families.testing import testing
+from stillroom.analysts.miner.families.together import together
+from stillroom.analysts.miner.families.wrappers import wrappers
+
+BY_LANGUAGE = (rivals, habits, wrappers, mirrors, layering, confinement, siblings, together, style, patterns, testing, migrations)
+BY_REPOSITORY = (changes, commands, files)

@@ -1,0 +1,98 @@
+"""Changes that go together, from git: whoever edits this also edits that."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from posixpath import basename, dirname
+
+from stillroom.analysts.miner.claims import Claim, recipe_for
+from stillroom.analysts.miner.codebase import Codebase
+from stillroom.analysts.miner.support import lower_bound
+from stillroom.analysts.miner.wording import code, places
+from stillroom.guard.scope import Scope
+from stillroom.knowledge.recipe import Evidence, Recipe
+
+_MAX_FILES = 25
+"""A larger commit is a sweep, in which files meet by accident."""
+_FROM_COMMITS = 6
+_SHARE, _BOUND = 0.8, 0.62
+_MAX_BASE_RATE = 0.15
+_RECENT_COMMITS = 200
+_LOG_SHARE = 0.5
+_HOUSEKEEPING = re.compile(r"(?i)\b(bump|release|upgrade|prepare|version|deps|dependencies|copyright|typo|lint|format)\b|^v?\d+\.\d+")
+_BY_TOOL = re.compile(r"(\.lock|\.sum|-lock\.\w+|\.lockb|\.resolved|\.pbxproj|\.snap|\.golden)$|^\.github/|(^|/)docs?/.*\.(html|js|json)$")
+_CHANGELOG = re.compile(r"(?i)^(change(s|log)|history|news)(\.\w+)?$|^(\.changeset|changelog\.d|newsfragments|changes)/")
+
+
+def changes(codebase: Codebase) -> Iterator[Recipe]:
+    commits = [
+        {change.path for change in commit.changes if change.status != "R"}
+        for commit in codebase.history
+        if len(commit.changes) <= _MAX_FILES and not _HOUSEKEEPING.search(commit.message.partition("\n")[0])
+    ]
+    yield from _companions(codebase, commits)
+    yield from _changelog(codebase, commits)
+
+
+def _companions(codebase: Codebase, commits: list[set[str]]) -> Iterator[Recipe]:
+    touching = defaultdict(list)
+    for commit in commits:
+        living = {path for path in commit if path in codebase.paths and not _BY_TOOL.search(path)}
+        for path in living:
+            touching[path].append(living)
+    told: set[str] = set()
+    for path in sorted(touching, key=lambda path: (-len(touching[path]), path)):
+        own = touching[path]
+        if len(own) < _FROM_COMMITS or path in told or codebase.roles.get(path) in ("test", "generated"):
+            continue
+        counts = Counter(other for commit in own for other in commit)
+        others = sorted(
+            other
+            for other, count in counts.items()
+            if count >= _SHARE * len(own)
+            and lower_bound(count / len(own), len(own)) >= _BOUND
+            and len(touching[other]) <= max(_MAX_BASE_RATE * len(commits), 2 * len(own))
+            and _is_news(codebase, path, other)
+        )
+        if others:
+            told.update(others)
+            kept = min(counts[other] for other in others)
+            claim = Claim(
+                family="change",
+                subject=path,
+                dimension="agent-guidelines",
+                do=f"when you change {code(path)}, change {places(others)} with it",
+                why=f"At least {kept} of the last {len(own)} commits that changed it did.",
+                weight=0.75,
+            )
+            evidence = tuple(Evidence(file, 1) for file in (path, *others[:2]))
+            strength = lower_bound(kept / len(own), len(own))
+            yield recipe_for(None, claim, Scope(paths=(path,)), evidence, kept, len(own) - kept, strength)
+
+
+def _is_news(codebase: Codebase, path: str, other: str) -> bool:
+    """Everyone knows that a change comes with its test, and a document does not drive the code that it describes."""
+    is_prose = path.endswith((".md", ".rst", ".txt", ".mdx")) and other in codebase.roles
+    is_test = codebase.roles.get(other) == "test" or basename(dirname(other)) == "testdata"
+    return other != path and not is_prose and not is_test and not _CHANGELOG.search(other)
+
+
+def _changelog(codebase: Codebase, commits: list[set[str]]) -> Iterator[Recipe]:
+    """Counted on the commits that change both code and tests, which are those that change behaviour."""
+    roles = codebase.roles
+    features = [commit for commit in commits[:_RECENT_COMMITS] if {"source", "test"} <= set(map(roles.get, commit))]
+    logs = Counter(
+        log for commit in features for log in {found[0] for path in commit if (found := _CHANGELOG.match(path))}
+    )
+    for log, count in sorted(logs.items()):
+        example = next((path for path in codebase.paths if path.startswith(log)), None)
+        if example and count >= max(_FROM_COMMITS, _LOG_SHARE * len(features)):
+            claim = Claim(
+                family="change",
+                subject="changelog",
+                dimension="agent-guidelines",
+                do=f"add an entry to {code(log)} with each change that users will notice",
+                why=f"{count} of the last {len(features)} commits that changed both code and tests did.",
+                weight=0.75,
+            )
+            yield recipe_for(None, claim, Scope(), (Evidence(example, 1),), count)

@@ -1,0 +1,155 @@
+"""Layering: imports between folders run one way, and some folders are private to their parent."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from posixpath import basename, dirname
+
+from stillroom.analysts.miner.claims import Claim, breadth, languages_of, recipe_for
+from stillroom.analysts.miner.codebase import Corpus, ranked
+from stillroom.analysts.miner.support import common_folder, is_within, lower_bound
+from stillroom.analysts.miner.wording import code, places
+from stillroom.guard.facts import FactCheck
+from stillroom.guard.scope import Role, Scope
+from stillroom.knowledge.recipe import Evidence, Recipe
+from stillroom.syntax.modules import folders_above
+
+_FROM_FILES = 4
+_UPPER_SHARE = 0.15
+"""Of an upper layer's files, at least this many must import the lower one."""
+_EXPECTED = 8
+"""How many imports chance would have given, before their absence means anything."""
+_OPEN_PACKAGES = ("python", "javascript", "ruby", "php", "dart")
+"""Where nothing but convention stops a cycle between packages, or an import from deep inside one."""
+_INTERNAL = re.compile(r"(^|[/_-])(internal|private|impl)s?($|[/_-])")
+
+
+class _Imports:
+    """Who imports from where, for every folder and file."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self.corpus = corpus
+        self.source = corpus.by_role["source"]
+        self.importers: dict[str, set[int]] = defaultdict(set)
+        self.members: dict[str, set[int]] = defaultdict(set)
+        for target in corpus.table.values("from"):
+            for place in (target, *folders_above(target)):
+                self.importers[place] |= corpus.having("from", target)
+        for part in self.source:
+            for folder in folders_above(corpus.paths[part]):
+                self.members[folder].add(part)
+        self.children: dict[str, list[str]] = defaultdict(list)
+        for folder in sorted(self.members.keys() - {""}):
+            self.children[dirname(folder)].append(folder)
+
+    def between(self, importer: str, imported: str) -> set[int]:
+        return self.members[importer] & self.importers[imported]
+
+
+def layering(corpus: Corpus) -> Iterator[Recipe]:
+    imports = _Imports(corpus)
+    yield from _one_way(imports)
+    yield from _public_only(imports)
+    if corpus.family in _OPEN_PACKAGES:
+        yield from _private_folders(imports)
+
+
+def _one_way(imports: _Imports) -> Iterator[Recipe]:
+    corpus, members = imports.corpus, imports.members
+    for siblings in imports.children.values():
+        for lower in (folder for folder in siblings if len(members[folder]) >= _FROM_FILES):
+            users = Counter(
+                {
+                    upper: count
+                    for upper in siblings
+                    if upper != lower and not imports.between(lower, upper)
+                    if (count := len(imports.between(upper, lower))) >= max(3, _UPPER_SHARE * len(members[upper]))
+                }
+            )
+            is_package = any(is_within(corpus.package_folders[part], lower) for part in members[lower])
+            if users.total() < _FROM_FILES or (is_package and corpus.family not in _OPEN_PACKAGES):
+                continue
+            uppers = ranked(users)
+            claim = Claim(
+                family="layering",
+                subject=lower,
+                dimension="architecture",
+                do=f"keep {code(lower)} free of imports from {places(uppers)}",
+                dont=f"import {places(uppers, 'or')} from {code(lower)}",
+                why=f"The dependency runs the other way: {users.total()} files there import {code(lower)}.",
+                weight=0.55 if corpus.family == "go" else 0.85,  # Go's compiler refuses the plainest cycles.
+                check=FactCheck(forbid={"from": [f"{upper}/*" for upper in sorted(uppers)]}),
+            )
+            evidence = corpus.cite({"from": f"{lower}/*"}, imports.between(uppers[0], lower))
+            yield _recipe(corpus, claim, "source", (lower,), (), members[lower], evidence)
+
+
+def _public_only(imports: _Imports) -> Iterator[Recipe]:
+    """Examples keep off the internal folders that the rest of the code imports freely."""
+    corpus = imports.corpus
+    examples = {part for part in corpus.by_role["example"] if part in imports.importers[""]}
+    internal = [
+        folder
+        for folder in imports.members
+        if _INTERNAL.search(basename(folder)) and not _INTERNAL.search(dirname(folder))
+    ]
+    avoided = sorted(folder for folder in internal if not imports.importers[folder] & examples)
+    users = set().union(*(imports.importers[folder] - imports.members[folder] for folder in avoided)) & imports.source
+    if corpus.family != "go" and len(examples) * len(users) >= _EXPECTED * len(imports.source) > 0:
+        claim = Claim(
+            family="layering",
+            subject="examples",
+            dimension="architecture",
+            do=f"import only the public API in examples, never {places(avoided, 'or')}",
+            why="People copy examples, and cannot import what is internal.",
+            weight=0.8,
+            check=FactCheck(forbid={"from": [f"{folder}/*" for folder in avoided]}),
+        )
+        yield _recipe(corpus, claim, "example", (), (), examples, corpus.cite({"from": "*"}, examples))
+
+
+def _private_folders(imports: _Imports) -> Iterator[Recipe]:
+    """A folder that outsiders use, though only ever through the files at its top."""
+    corpus, members, importers = imports.corpus, imports.members, imports.importers
+    for parent, children in imports.children.items():
+        outsiders = (importers[parent] & imports.source) - members[parent]
+        private = [
+            child
+            for child in children
+            if len(members[child]) >= 3
+            and not importers[child] & outsiders
+            and (importers[child] & members[parent]) - members[child]
+        ]
+        hidden = set().union(*(members[child] for child in private))
+        is_package = any(is_within(corpus.package_folders[part], parent) or corpus.package_folders[part] == dirname(parent) for part in hidden)
+        if not parent or not private or is_package or len(outsiders) < 3 or len(hidden) < 0.4 * len(members[parent]):
+            continue
+        doors = corpus.commonest("from", {"from": f"{parent}/*"}, outsiders)
+        claim = Claim(
+            family="layering",
+            subject=f"private {parent}",
+            dimension="architecture",
+            do=f"from outside {code(parent)}, go through {places([door[len(parent) + 1 :] for door in doors[:2]], 'or')}",
+            instead_of=places([f"{basename(child)}/" for child in private], "or"),
+            dont=f"import {places(private, 'or')} from outside {code(parent)}",
+            why=f"Only {code(parent)} itself imports those folders, so it is free to change them.",
+            weight=0.7,
+            check=FactCheck(expect={"from": sorted(doors)}, forbid={"from": [f"{child}/*" for child in private]}),
+        )
+        evidence = corpus.cite({"from": doors[0]}, outsiders)
+        around = common_folder([f"{parent}/", *(corpus.paths[part] for part in outsiders)])
+        yield _recipe(corpus, claim, "source", (around,) if around else (), (parent,), outsiders, evidence)
+
+
+def _recipe(
+    corpus: Corpus,
+    claim: Claim,
+    role: Role,
+    paths: tuple[str, ...],
+    exclude: tuple[str, ...],
+    keepers: set[int],
+    evidence: tuple[Evidence, ...],
+) -> Recipe:
+    scope = Scope(languages_of(corpus), (role,), paths, exclude)
+    strength = lower_bound(1, len(keepers)) * breadth(corpus, len(keepers))
+    return recipe_for(corpus, claim, scope, evidence, len(keepers), strength=strength)

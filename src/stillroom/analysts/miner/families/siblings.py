@@ -1,0 +1,142 @@
+"""Siblings: what the types or functions of one family share, and others mostly lack."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from stillroom.analysts.miner.claims import Claim, settle
+from stillroom.analysts.miner.codebase import Corpus
+from stillroom.analysts.miner.support import FOUND
+from stillroom.analysts.miner.wording import code, shown
+from stillroom.guard.facts import FactCheck
+from stillroom.guard.facts.check import Condition
+from stillroom.guard.facts.naming import last_name
+from stillroom.guard.scope import Role
+from stillroom.knowledge.recipe import Recipe
+
+_MAX_SHARE_ELSEWHERE = 0.3
+_SAME_MEMBERS = 0.6
+_BAR = FOUND._replace(narrow=False)
+_FIRST_LOOK = 0.8
+"""Of a family's members, the share that makes a trait worth a proper count."""
+_COMPILER_CHECKS = ("Override", "override", "SuppressWarnings", "derive", "derive(Debug)", "derive(Clone)", "cfg", "allow")
+_EMPTY_BASES = ("object", "Object", "Exception", "BaseException", "Generic", "ABC", "Protocol", "Sendable")
+
+_MEMBERS = {
+    "suffix": "{kind} named `*{bare}`",
+    "prefix": "{kind} named `{bare}*`",
+    "extends": "subtype of {name}",
+    "decorator": "{kind} marked {name}",
+    "folder": "public type in a folder named `{bare}`",
+}
+_ORDERS = {
+    "extends": ("derive every {members} from {name}", 0.75),
+    "decorator": ("mark every {members} with {name}", 0.85),
+    "says": ('say "{bare}" in the doc comment of every {members}', 0.9),
+    "suffix": ("end the name of every {members} in `{bare}`", 0.5),
+    "defines": ("define `{bare}` in every {members}", 0.6),
+    "modifier": ("declare every {members} `{bare}`", 0.45),
+    "calls": ("call {name} in every {members}", 0.7),
+}
+_SHARED = {
+    ("type", "suffix"): ("extends", "decorator", "says", "modifier"),
+    ("type", "prefix"): ("decorator", "says"),
+    ("type", "extends"): ("decorator", "suffix", "defines", "says"),
+    ("type", "decorator"): ("decorator", "extends"),
+    ("type", "folder"): ("extends", "decorator", "says"),
+    ("function", "decorator"): ("decorator", "calls"),
+    ("function", "prefix"): ("decorator",),
+}
+"""For each way in which declarations can be siblings, the traits that are worth a rule when they share them."""
+
+
+class _Likeness(NamedTuple):
+    recipe: Recipe
+    shared: str
+    members: frozenset[int]
+
+
+def siblings(corpus: Corpus) -> Iterator[Recipe]:
+    found = [
+        likeness
+        for role in ("source", "test")
+        for (kind, trait), shared in _SHARED.items()
+        for likeness in _likenesses(corpus, role, kind, trait, shared)  # type: ignore[arg-type]
+    ]
+    kept: list[_Likeness] = []
+    for one in sorted(found, key=lambda one: (-one.recipe.rank, one.recipe.id)):
+        if not any(_repeats(one, other) for other in kept):
+            kept.append(one)
+            yield one.recipe
+
+
+def _repeats(one: _Likeness, other: _Likeness) -> bool:
+    """The same declarations, seen as another family or for a like trait."""
+    traits = {likeness.shared.partition("=")[0].replace("suffix", "extends") for likeness in (one, other)}
+    return len(traits) == 1 and len(one.members & other.members) >= _SAME_MEMBERS * len(one.members)
+
+
+def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, shared: tuple[str, ...]) -> Iterator[_Likeness]:
+    table, voters = corpus.table, corpus.by_role[role]
+    everyone: Condition = {"kind": kind}
+    if kind == "type":
+        everyone["form"] = ["class", "struct", "protocol"] if trait == "folder" else ["class", "struct"]
+    if trait == "folder":
+        everyone |= {"visibility": "public", "level": "top"}
+    rows = frozenset(row for row in table.select(everyone) if table.places[row][0][0] in voters)
+    starts = tuple(f"{name}=" for name in shared)
+    for value in table.values(trait):
+        pair = f"{trait}={value}"
+        if len(table.index[pair]) < _BAR.files or (trait != "suffix" and _says_nothing(corpus, pair)):
+            continue
+        members = rows.intersection(table.index[pair])
+        if len(members) < _BAR.files or len(table.parts_with(members)) < _BAR.files:
+            continue
+        counts = Counter(other for row in members for other in table.rows[row] if other.startswith(starts))
+        candidates = []
+        for other, count in counts.items():
+            if count >= _FIRST_LOOK * len(members) and other != pair and not _says_nothing(corpus, other):
+                elsewhere = len(rows.intersection(table.index[other])) - count
+                if elsewhere <= _MAX_SHARE_ELSEWHERE * (len(rows) - len(members)) or other.startswith("says"):
+                    candidates.append((elsewhere, other))
+        told = set()
+        for _, other in sorted(candidates):  # Of several bases or decorators, the most telling.
+            if (name := other.partition("=")[0]) not in told:
+                claim = _claim(corpus, role, everyone | {trait: value}, kind, pair, other)
+                for recipe in settle(corpus, claim):
+                    told.add(name)
+                    yield _Likeness(recipe, other, members)
+
+
+def _says_nothing(corpus: Corpus, pair: str) -> bool:
+    """What the compiler insists on anyway, or nearly every type has."""
+    trait, _, value = pair.partition("=")
+    if trait == "defines":
+        return corpus.family not in ("python", "ruby", "php") or value.startswith("__")
+    if trait == "modifier":
+        return value not in ("final", "sealed")
+    return (trait == "decorator" and last_name(value) in _COMPILER_CHECKS) or (
+        trait == "extends" and last_name(value) in _EMPTY_BASES
+    )
+
+
+def _claim(corpus: Corpus, role: Role, when: Condition, kind: str, group: str, shared: str) -> Claim:
+    def fill(template: str, pair: str, **more: str) -> str:
+        trait, _, value = pair.partition("=")
+        name = shown(value, corpus.family)
+        is_annotation = trait == "decorator" and corpus.family not in ("rust", "csharp")
+        return template.format(name=code(f"@{name[1:-1]}") if is_annotation else name, bare=code(value)[1:-1], **more)
+
+    trait, _, value = shared.partition("=")
+    members = fill(_MEMBERS[group.partition("=")[0]], group, kind=kind)
+    order, weight = _ORDERS[trait]
+    return Claim(
+        family="sibling",
+        subject=" ".join(pair.replace("=", " ").rpartition("/")[2] for pair in (group, shared, role, kind)),
+        dimension="testing-quality" if role == "test" else "design-patterns",
+        do=fill(order, shared, members=members),
+        weight=weight * (0.8 if role == "test" else 1),
+        check=FactCheck(when, {trait: value}),
+        roles=(role,),
+        bar=_BAR._replace(share=0.88) if trait == "says" else _BAR,
+    )

@@ -1,0 +1,123 @@
+"""In-house wrappers: everyone calls a small function of the project's, and only it calls the thing that it wraps."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from stillroom.analysts.miner.claims import Claim, settle
+from stillroom.analysts.miner.codebase import Corpus
+from stillroom.analysts.miner.support import Bar
+from stillroom.analysts.miner.wording import code, home_of, listed, shown
+from stillroom.guard.facts import FactCheck
+from stillroom.guard.facts.naming import OWN, last_name, words_in
+from stillroom.knowledge.recipe import Recipe
+
+_MAX_CALLEES = 10
+_MAX_CALLEES_OF_A_NAMESAKE = 30
+_BAR = Bar(0.85, 0.5, 3)
+_BAR_OF_A_NAMESAKE = Bar(0.85, 0.4, 2)
+_EMPTY = "get set new to from of is as with add create make build builder value string str on for by all the default"
+_EMPTY_WORDS = frozenset(_EMPTY.split())
+
+
+class _Wrapping(NamedTuple):
+    wrapper: str
+    raw: str
+    likeness: int
+    """1: the names have something in common; 2: the wrapper's name says all that the raw one does."""
+
+
+def wrappers(corpus: Corpus) -> Iterator[Recipe]:
+    known = _known_apis(corpus)
+    by_raw: dict[tuple[str, str], list[_Wrapping]] = defaultdict(list)
+    for wrapping in _wrappings(corpus, known):
+        by_raw[wrapping.raw, home_of(wrapping.wrapper)].append(wrapping)
+    by_wrappers: dict[tuple[str, ...], list[_Wrapping]] = defaultdict(list)
+    for (raw, home), found in by_raw.items():
+        names = corpus.commonest("name", {"name": [one.wrapper for one in found]}, set(range(len(corpus.paths))))
+        best = max(found, key=lambda one: one.likeness)
+        if any(settle(corpus, _claim(corpus, names, [best], known))):
+            by_wrappers[home, *names].append(best)
+    taken: set[str] = set()
+    recipes = [
+        (recipe, {one.raw for one in found})
+        for (_, *names), found in by_wrappers.items()
+        for recipe in settle(corpus, _claim(corpus, names, found, known))
+    ]
+    for recipe, raws in sorted(recipes, key=lambda entry: (-entry[0].rank, entry[0].id)):
+        if not raws & taken:
+            taken |= raws
+            yield recipe
+
+
+def _claim(corpus: Corpus, names: list[str], found: list[_Wrapping], known: dict[str, str]) -> Claim:
+    home, raws = home_of(names[0]), sorted(one.raw for one in found)
+    likeness, dimension = max(one.likeness for one in found), next(filter(None, map(known.get, raws)), "")
+    wrapped = listed([shown(raw, corpus.family) for raw in raws], "or", limit=2)
+    is_for_tests = corpus.codebase.roles.get(home) == "test"
+    return Claim(
+        family="wrapper",
+        subject=names[0].rpartition("/")[2],
+        dimension="testing-quality" if is_for_tests else dimension or "coding-standards",
+        do=f"call {listed([shown(name, corpus.family) for name in names[:2]], 'or')} from {code(home)}",
+        instead_of=f"{wrapped} directly",
+        dont=f"call {wrapped} directly",
+        why=f"It wraps {wrapped}, and a direct call misses what it adds.",
+        weight=0.7 + 0.15 * bool(dimension) + 0.15 * (likeness == 2),
+        check=FactCheck({"kind": "call"}, {"name": sorted(names)}, {"name": raws}),
+        roles=("test",) if is_for_tests else ("source", "test"),
+        bar=_BAR_OF_A_NAMESAKE if likeness == 2 else _BAR,
+        home=(home,),
+    )
+
+
+def _known_apis(corpus: Corpus) -> dict[str, str]:
+    """The outside names that the tables know as doing a job worth wrapping, each with its dimension."""
+    return {
+        name: capability.dimension
+        for capability in corpus.tables.capabilities
+        for pattern in capability.patterns
+        for name in corpus.table.values("name", pattern)
+    }
+
+
+def _wrappings(corpus: Corpus, known: dict[str, str]) -> Iterator[_Wrapping]:
+    table = corpus.table
+    called = defaultdict(list)
+    for name in table.values("name", f"*{OWN}*"):
+        if len(corpus.having("name", name)) >= _BAR_OF_A_NAMESAKE.files:
+            called[home_of(name), last_name(name)].append(name)
+    names_called = {name for _, name in called}
+    is_everyday = re.compile(corpus.tables.everyday or r"^[^.]*$").search
+    for declared in sorted(names_called):
+        for row in table.index.get(f"declares={declared}", ()):
+            callees = corpus.values_at(row, "calls")
+            raws = [name for name in callees if OWN not in name and (name in known or not is_everyday(name))]
+            if not raws or len(callees) > _MAX_CALLEES_OF_A_NAMESAKE:
+                continue
+            for part, _ in table.places[row]:
+                for wrapper in called.get((corpus.paths[part], declared), ())[:1]:
+                    for raw in raws:
+                        likeness = _likeness(corpus, wrapper, raw, raw in known, len(callees))
+                        if likeness == 2 or (likeness and len(callees) <= _MAX_CALLEES):
+                            yield _Wrapping(wrapper, raw, likeness)
+
+
+def _likeness(corpus: Corpus, wrapper: str, raw: str, is_known: bool, callees: int) -> int:
+    """That a function calls something shows little; that it is also named after it shows that it stands for it."""
+    owner, _, member = raw.rpartition(".")
+    own_words, member_words = _stems(last_name(wrapper)), _stems(member)
+    owner_words = _stems(" ".join(re.split(r"[./]", owner)[-2:]))
+    setting = _stems(wrapper.rpartition("/")[2])
+    says_member = bool(member_words) and member_words <= own_words
+    if says_member and (owner_words & setting or (own_words == member_words and is_known)):
+        return 2
+    is_method = "." in wrapper.rpartition(OWN)[2] and corpus.family not in ("jvm", "csharp")
+    if is_known:
+        return int(bool((member_words | owner_words) & own_words) or (callees <= 2 and not is_method))
+    return int(not is_method and bool(says_member or owner_words & own_words))
+
+
+def _stems(name: str) -> set[str]:
+    return {word.lower().removesuffix("s") for word in words_in(name)} - _EMPTY_WORDS - {""}

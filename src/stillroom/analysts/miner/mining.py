@@ -1,0 +1,36 @@
+"""Runs every rule family, and ranks what they find."""
+
+from collections import Counter
+
+from msgspec.structs import replace
+
+from stillroom.analysts.miner.codebase import Codebase
+from stillroom.analysts.miner.families import BY_LANGUAGE, BY_REPOSITORY
+from stillroom.graph.sources import Sources
+from stillroom.knowledge.recipe import Recipe
+from stillroom.syntax.pool import bulk_work
+
+MIN_RANK = 0.1
+_FADE = {"rival": 0.985, "habit": 0.97, "command": 0.9}
+_USUAL_FADE = 0.88
+"""Each further recipe of a family is worth this much of the last, so that no family fills the top ranks alone."""
+
+
+def mine(sources: Sources) -> list[Recipe]:
+    """The repository's conventions, best first."""
+    codebase = Codebase(sources)
+    with bulk_work():
+        found = [recipe for corpus in codebase.corpora for family in BY_LANGUAGE for recipe in family(corpus)]
+        found += [recipe for family in BY_REPOSITORY for recipe in family(codebase)]
+    seen: Counter[str] = Counter()
+    kept: dict[str, Recipe] = {}
+    for recipe in _best_first(found):
+        rank = round(recipe.rank * _FADE.get(recipe.family, _USUAL_FADE) ** seen[recipe.family], 4)
+        if rank >= MIN_RANK and recipe.id not in kept:
+            seen[recipe.family] += 1
+            kept[recipe.id] = replace(recipe, rank=rank)
+    return _best_first(list(kept.values()))
+
+
+def _best_first(recipes: list[Recipe]) -> list[Recipe]:
+    return sorted(recipes, key=lambda recipe: (-recipe.rank, recipe.id))

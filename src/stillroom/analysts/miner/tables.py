@@ -1,0 +1,104 @@
+"""What competes with what in each ecosystem, as data. The repository picks the winners."""
+
+import tomllib
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from stillroom.graph.sources import Sources
+from stillroom.guard.facts.check import Condition, FactCheck
+from stillroom.guard.scope import Role
+
+_FOLDER = Path(__file__).parent / "data" / "rivals"
+
+
+class Option(NamedTuple):
+    label: str
+    patterns: list[str]
+
+
+class Entry(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, dict=True):
+    id: str
+    dimension: str
+    title: str
+    """An order, in lower case. `{}` stands for the winner."""
+    why: str = ""
+    weight: float = 0.7
+    """How much it matters to a newcomer."""
+    roles: tuple[Role, ...] = ("source", "test")
+    when: Condition = {}
+    linted: str = ""
+    """Words that show, in a linter's settings, that the linter sees to this."""
+
+
+class Rivals(Entry, kw_only=True):
+    """Each option is `[label = ]pattern…`; with no label, the first pattern serves."""
+
+    trait: str = "name"
+    options: list[str] = []
+    usual: list[str] = []
+    """What a newcomer would reach for anyway, and so says little by winning."""
+    losers: list[str] = []
+    """What is never recommended."""
+    own: str = ""
+    """A regular expression for the names of in-house code that does the same job."""
+
+    @cached_property
+    def choices(self) -> dict[str, Option]:
+        return {text: self._parse(text) for text in (*self.losers, *self.usual, *self.options)}
+
+    def _parse(self, text: str) -> Option:
+        label, _, words = text.rpartition(" = ")
+        return Option(label or f"`{words.split()[0]}`", _names(words) if self.trait == "name" else words.split())
+
+
+class Habit(Entry, kw_only=True):
+    """A check that becomes a rule where the code already keeps it. `{}` stands for what conforming sites have."""
+
+    expect: Condition = {}
+    forbid: Condition = {}
+
+    @property
+    def check(self) -> FactCheck:
+        return FactCheck(self.when, self.expect, self.forbid)
+
+
+class Capability(msgspec.Struct, forbid_unknown_fields=True):
+    """Something that a careful project keeps in one place."""
+
+    id: str
+    dimension: str
+    names: str
+    does: str = ""
+    """What code that uses it does, for a rule that confines it. Without this it is only worth wrapping."""
+    platform: bool = False
+    """It ties code to one platform, so a package that nearly does without it means to."""
+
+    @property
+    def patterns(self) -> list[str]:
+        return _names(self.names)
+
+
+class Tables(msgspec.Struct, forbid_unknown_fields=True):
+    rivals: list[Rivals] = []
+    habits: list[Habit] = []
+    capabilities: list[Capability] = []
+    everyday: str = ""
+    """A regular expression for the outside names that are too basic for any function to be their wrapper."""
+
+
+def tables_for(family: str, sources: Sources) -> Tables:
+    own, common = read_tables(family), read_tables("common")
+    return msgspec.structs.replace(own, rivals=own.rivals + common.rivals, habits=own.habits + common.habits)
+
+
+def read_tables(name: str) -> Tables:
+    path = _FOLDER / f"{name}.toml"
+    return msgspec.convert(tomllib.loads(path.read_text("utf-8")), Tables) if path.exists() else Tables()
+
+
+def _names(words: str) -> list[str]:
+    """A plain name stands for its members too."""
+    return [word if {"*", "<", "!"} & set(word) else f"{word}.*" for word in words.split()]
