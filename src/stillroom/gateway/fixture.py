@@ -136,7 +136,7 @@ def _check_message(message: Any) -> Iterator[str]:
     if problem := _text_problem(message.get("content"), MAX_CONTENT):
         yield f"content {problem}"
     if "timestamp" in message and _timestamp(message["timestamp"]) is None:
-        yield f"timestamp must be whole epoch milliseconds or an ISO 8601 time, not {json.dumps(message['timestamp'])[:40]}"
+        yield f"timestamp must be epoch milliseconds or an ISO 8601 time, not {json.dumps(message['timestamp'])[:40]}"
 
 
 def _text_problem(value: Any, longest: int) -> str | None:

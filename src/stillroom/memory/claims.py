@@ -1,4 +1,4 @@
-"""What a statement claims, as far as rules can tell: enough to see a repeat or a contradiction, and to doubt the rest."""
+"""What a statement claims, as far as rules can tell: enough to see a repeat or a contradiction."""
 
 import re
 from dataclasses import dataclass
@@ -49,7 +49,8 @@ _HAN_FILLERS = re.compile(
     r"我们|以后|今后|现在|已经|一定|必须|务必|总是|始终|一律|永远|记得|需要|应该|可以|允许|项目|统一|使(?=用)|[我请要都的了是把吧啊也再在]"
 )
 _PARTICULAR = re.compile(
-    r"`[^`]+`|(?<![A-Za-z0-9])(?:--?[A-Za-z][\w-]*|[\w/.:+#-]*(?:\d|[A-Za-z][_./][A-Za-z]|[a-z][A-Z]|[A-Z]{2}|[A-Za-z][+#])[\w/.:+#-]*)"
+    r"`[^`]+`|(?<![A-Za-z0-9])(?:--?[A-Za-z][\w-]*"
+    r"|[\w/.:+#-]*(?:\d|[A-Za-z][_./][A-Za-z]|[a-z][A-Z]|[A-Z]{2}|[A-Za-z][+#])[\w/.:+#-]*)"
     r"|(?<=[^.!?:] )[A-Z][a-z]+|(?i:\b(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|twelve|twenty|twice)\b)"
     r"|[零二两三四五六七八九十百千万][零一二两三四五六七八九十百千万]*|[<>]=?",
     re.ASCII,
@@ -99,10 +100,14 @@ def _content(clause: str) -> Terms:
 
 
 def similarity(first: Claim, second: Claim) -> float:
-    """Token Jaccard, with a bonus where one statement contains the other."""
+    """Token Jaccard, with a bonus where one statement contains the other; 1 where only fillers differ."""
     shared = len(first.terms & second.terms) / (len(first.terms | second.terms) or 1)
     contained = first.wording in second.wording or second.wording in first.wording
-    return 1.0 if first.wording == second.wording else shared + CONTAINMENT_BONUS * contained
+    reworded = bool(first.affirmed or first.denied) and (first.affirmed, first.denied) == (
+        second.affirmed,
+        second.denied,
+    )
+    return 1.0 if first.wording == second.wording or reworded else shared + CONTAINMENT_BONUS * contained
 
 
 def agree(first: Claim, second: Claim) -> bool:
@@ -127,7 +132,8 @@ def _same_particulars(first: Claim, second: Claim) -> bool:
 def _within(part: Terms, whole: Terms) -> bool:
     """Whether the terms all occur, in the same order: "A calls B" is not "B calls A"."""
     rest = iter(whole)
-    return all(term in rest for term in _strong(part))
+    # One that says much more is a narrower rule, and would hide the general one.
+    return len(whole) <= 1.5 * len(part) + 1 and all(term in rest for term in _strong(part))
 
 
 def _strong(terms: Terms) -> Terms:

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import sqlalchemy as sa
 
 from stillroom.memory.claims import agree, claim_of, contradict, similarity
 from stillroom.memory.memory_search import nearest_memories
-from stillroom.memory.model import MAX_IMPORTANCE, Action, Candidate, Memory, Origin
+from stillroom.memory.model import MAX_IMPORTANCE, Action, Candidate, Memory, Origin, State
 from stillroom.memory.records import add_source, find_memory, insert_memory, reword_memory, said_at, update_memory
 from stillroom.memory.times import DAY, now
 from stillroom.store.tables.memory import memory_sources
@@ -41,9 +42,16 @@ class Consolidator:
     session: int | None = None
     compare: bool = True
 
+    def memory_of(self, source: str) -> str | None:
+        """The memory that a source has led to: none if the source is new, and empty if it was forgotten."""
+        known = self._latest(source)
+        return known.memory if known else None
+
+    def _latest(self, source: str) -> sa.Row[Any] | None:
+        return self.connection.execute(_LATEST_OF_SOURCE, {"namespace": self.namespace, "source": source}).first()
+
     def take(self, candidate: Candidate) -> Outcome:
-        asked = {"namespace": self.namespace, "source": candidate.source}
-        if known := self.connection.execute(_LATEST_OF_SOURCE, asked).first():
+        if known := self._latest(candidate.source):
             if not known.memory or known.quote == candidate.text or known.at > said_at(candidate):
                 return Outcome("skip", known.memory)
             # The source has changed its words, as a finding does when its counts move.
@@ -76,7 +84,8 @@ class Consolidator:
         stale = any(memory.said_at > said_at(candidate) for memory in opposed)
         for memory in () if stale else opposed:
             update_memory(self.connection, memory.id, state="superseded", updated_at=now())
-        state, follows = ("superseded", "") if stale else ("active", opposed[0].id)
+        state: State = "superseded" if stale else "active"
+        follows = "" if stale else opposed[0].id
         memory_id = insert_memory(self.connection, self.namespace, candidate, self.origin, state, self.session, follows)
         return Outcome("replace", memory_id)
 

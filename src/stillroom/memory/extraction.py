@@ -16,7 +16,8 @@ Extractor = Callable[[Sequence[Message]], list[Candidate]]
 _SHORTEST, _LONGEST = 2, 300
 """A statement has at least this many terms, and at most this many characters."""
 _NOT_SPEECH = re.compile(
-    r"^\s*(?:```|~~~).*?(?:^\s*(?:```|~~~)|\Z)|^(?: {4}|\t|\s*[>$#]|[+@])[^\n]*", re.DOTALL | re.MULTILINE
+    r"^ {0,3}(?:```|~~~).*?(?:^ {0,3}(?:```|~~~)|\Z)|^(?: {4}|\t| {0,3}(?:>|[$#]+ )|[+@])[^\n]*",
+    re.DOTALL | re.MULTILINE,
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+|(?<=[。！？])|\n")
 _BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)、])\s+")

@@ -118,7 +118,7 @@ def relevance(query: str, texts: Sequence[str], embedder: Embedder | None = None
 def memories_for_prompt(
     database: Database, namespaces: Sequence[str], text: str, limit: int, embedder: Embedder | None = None
 ) -> list[Memory]:
-    """The memories that a prompt about `text` should carry, by recency, importance and relevance. They count as used."""
+    """What a prompt about `text` should carry, by recency, importance and relevance. They count as used."""
     moment, relevant = now(), {}
     for namespace in namespaces:
         hits = search_memories(database, namespace, text, _PROMPT_CANDIDATES, embedder=embedder)

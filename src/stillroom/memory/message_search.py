@@ -149,10 +149,10 @@ def _word_signals(outline: Outline, found: Mapping[str, Posting], around: Positi
 
 def _manner_signals(entries: NDArray[Any], query: str, speakers: list[Posting], around: Positions) -> dict[str, Any]:
     pool, own = around[2], entries[around[2]]
-    dated = np.zeros(len(pool))
+    dated = np.zeros(len(pool), bool)
     if period := named_period(query, int(own["at"].max())):
         # People tell of a day soon after it.
-        dated = _within(own["at"], Window(period.start - DAY, period.end + _DATE_SLACK)) * 1.0
+        dated = _within(own["at"], Window(period.start - DAY, period.end + _DATE_SLACK))
     return {
         "speaker": np.any([np.zeros(len(pool)), *(speaker.counts_at(pool) for speaker in speakers)], axis=0),
         "named_date": dated,

@@ -11,7 +11,7 @@ from stillroom.memory.message_index import unindex_messages
 from stillroom.memory.model import ALWAYS, Message, Window
 from stillroom.memory.namespaces import counters, set_counters
 from stillroom.memory.postings import batches
-from stillroom.memory.times import SECOND, now
+from stillroom.memory.times import after, now
 from stillroom.memory.tuning import DEFAULT_TUNING, Tuning
 from stillroom.store.snapshots import fingerprint
 from stillroom.store.tables.memory import messages, sessions
@@ -102,20 +102,22 @@ def store_messages(
     ]
     connection.execute(messages.insert(), rows)
     set_counters(connection, namespace, next_message=positions.stop)
-    schedule = _schedule(session, sum(message.role == "user" for message in new), tuning)
+    schedule = _schedule(session, sum(message.role == "user" for message in new), positions[-1], tuning)
     update_session(connection, session.id, last_position=positions[-1], last_id=new[-1].id, **schedule)
     return len(new)
 
 
-def _schedule(session: sa.Row[Any], new_rounds: int, tuning: Tuning) -> dict[str, int]:
+def _schedule(session: sa.Row[Any], new_rounds: int, last_position: int, tuning: Tuning) -> dict[str, int]:
     if not tuning.extraction.enabled:
         return {}
     moment, rounds = now(), session.rounds + new_rounds
-    if session.l1_due is not None and session.l1_due <= moment:
-        return {"rounds": rounds}
+    queued = session.l1_due is not None and session.l1_due <= moment
     if rounds >= tuning.pipeline.threshold(session.runs):
-        return {"rounds": 0, "runs": session.runs + 1, "l1_due": moment}
-    return {"rounds": rounds, "l1_due": moment + round(tuning.pipeline.l1_idle_timeout_seconds * SECOND)}
+        due = session.l1_due if queued else moment
+        return {"rounds": 0, "runs": session.runs + 1, "ready_position": last_position, "l1_due": due}
+    return (
+        {"rounds": rounds} if queued else {"rounds": rounds, "l1_due": after(tuning.pipeline.l1_idle_timeout_seconds)}
+    )
 
 
 def _known_ids(connection: sa.Connection, namespace: str, given: Sequence[Message]) -> set[str]:

@@ -13,7 +13,13 @@ State = Literal["active", "archived", "superseded"]
 Action = Literal["add", "update", "merge", "replace", "skip"]
 Role = Literal["user", "assistant", "system"]
 
+PHASES = {"doing": "动手", "stuck": "卡住", "solved": "解决"}
+"""A note's phases, with their Chinese tags."""
+FAILED, FIXED = "failed", "fixed"
+"""The phases of the memory of an error. Its topic is the call that failed."""
+
 MAX_IMPORTANCE = 10
+NOTE_IMPORTANCE = 7
 MAX_TEXT_CHARACTERS = 8192
 
 

@@ -15,7 +15,7 @@ from stillroom.memory.model import Action, Candidate, Message
 from stillroom.memory.namespaces import counters, read_counters, set_counters
 from stillroom.memory.profile import build_profile, read_profile
 from stillroom.memory.scenes import build_scenes
-from stillroom.memory.times import SECOND, now
+from stillroom.memory.times import after, now
 from stillroom.memory.tuning import DEFAULT_TUNING, Tuning
 from stillroom.source.secrets import mask
 from stillroom.store.database import Database
@@ -44,18 +44,18 @@ class Backlog(NamedTuple):
 
 
 @cache
-def _due_tasks(one_namespace: bool) -> list[tuple[Layer, sa.Select]]:
+def _due_tasks(one_namespace: bool) -> list[tuple[Layer, sa.Executable]]:
     """For each timer, its earliest task in a namespace that has no work of an earlier layer due."""
     earlier = sessions.alias()
     in_l1, in_l2 = (sa.select(earlier.c.namespace).where(due <= _NOW) for due in earlier.c["l1_due", "l2_due"])
     session = (sessions.c.namespace, sessions.c.id, sessions.c.name)
-    timers: list[tuple[Layer, Any, tuple[Any, ...], list[sa.Select]]] = [
+    timers: list[tuple[Layer, Any, tuple[Any, ...], list[Any]]] = [
         ("l1", sessions.c.l1_due, session, []),
         ("l2", sessions.c.l2_due, session, [in_l1]),
         ("l2", sessions.c.l2_recheck, session, [in_l1]),
         ("l3", namespaces.c.l3_due, (namespaces.c.name,), [in_l1, in_l2]),
     ]
-    statements = []
+    statements: list[tuple[Layer, sa.Executable]] = []
     for layer, timer, place, blockers in timers:
         wanted = sa.select(timer, *place).where(timer <= _NOW, *map(place[0].not_in, blockers)).order_by(timer).limit(1)
         statements.append((layer, wanted.where(place[0] == sa.bindparam("namespace")) if one_namespace else wanted))
@@ -99,14 +99,17 @@ class Pipeline:
         """Make all deferred work due. Layers run in order, so it cascades through L3."""
         moment, here = now(), sessions.update().where(sessions.c.namespace == namespace)
         with self.database.writing() as connection:
-            connection.execute(here.where(sessions.c.l1_due.is_not(None)).values(l1_due=moment, l2_due=moment))
+            unread = here.where(sessions.c.l1_due.is_not(None)).values(
+                ready_position=sessions.c.last_position, rounds=0
+            )
+            connection.execute(unread.values(l1_due=moment, l2_due=moment))
             waited = connection.execute(here.where(sessions.c.l2_due.is_not(None)).values(l2_due=moment)).rowcount
             state = read_counters(connection, namespace)
             if state and (waited or state.facts_since_profile or state.l3_due is not None):
                 set_counters(connection, namespace, l3_due=moment)
 
     def drain(self, namespace: str) -> Counter[Action]:
-        """Finish a namespace through L3, here and now. If the extractor fails, the work waits and the error is raised."""
+        """Finish a namespace through L3 now. If the extractor fails, the work waits and the error is raised."""
         self.flush(namespace)
         return sum((self.run(task) for task in iter(lambda: self.next_task(namespace), None)), Counter())
 
@@ -122,7 +125,7 @@ class Pipeline:
 
     def postpone(self, task: Task) -> None:
         """Try a task that failed again later. Its cursor has not moved, so nothing is skipped."""
-        later = now() + RETRY_SECONDS * SECOND
+        later = after(RETRY_SECONDS)
         with self.database.writing() as connection:
             if task.session is None:
                 set_counters(connection, task.namespace, l3_due=later)
@@ -133,31 +136,36 @@ class Pipeline:
         size = max(_LEAST_BATCH, 2 * self.tuning.pipeline.every_n_conversations)
         with self.database.reading() as connection:
             before = connection.execute(_SESSION, {"session": session}).one()
-            unread = messages.c.position.between(before.extracted_position + 1, before.last_position)
+            # A threshold or a flush has marked what is ready; otherwise the session has gone quiet, and all of it is.
+            quiet = before.ready_position <= before.extracted_position
+            goal = before.last_position if quiet else before.ready_position
+            unread = messages.c.position.between(before.extracted_position + 1, goal)
             wanted = sa.select(messages.c.position, *MESSAGE_COLUMNS).where(messages.c.session == session, unread)
             rows = connection.execute(wanted.order_by(messages.c.position).limit(size)).all()
-        reached = rows[-1].position if len(rows) == size else before.last_position
         # The extractor may be a slow model, so it runs outside the transaction.
         candidates = list(self._candidates([Message(row.id, row.role, mask(row.text), row.at) for row in rows]))
         with self.database.writing() as connection:
             state = connection.execute(_SESSION, {"session": session}).one()
             if state.extracted_position != before.extracted_position:
                 return Counter()  # Another process has done this batch.
-            compare = self.tuning.extraction.enable_dedup
-            consolidator = Consolidator(connection, namespace, "conversation", session, compare)
-            actions = Counter(consolidator.take(candidate).action for candidate in candidates)
-            moment, timing = now(), self.tuning.pipeline
-            changes: dict[str, int | None] = (
-                {"l1_due": None, "rounds": 0} if reached == state.last_position else {"l1_due": moment}
+            consolidator = Consolidator(
+                connection, namespace, "conversation", session, self.tuning.extraction.enable_dedup
             )
+            actions = Counter(consolidator.take(candidate).action for candidate in candidates)
             if new_facts := actions.total() - actions["skip"]:
-                facts = counters(connection, namespace).facts_since_profile + new_facts
-                set_counters(connection, namespace, facts_since_profile=facts)
-                if state.l2_due is None:
-                    rested = 0 if state.l2_ran is None else state.l2_ran + timing.l2_min_interval_seconds * SECOND
-                    changes["l2_due"] = round(max(moment + timing.l2_delay_after_l1_seconds * SECOND, rested))
-            update_session(connection, session, extracted_position=reached, **changes)
+                self._schedule_scenes(connection, state, new_facts)
+            reached, ready = rows[-1].position if len(rows) == size else goal, max(goal, state.ready_position)
+            left = None if reached == state.last_position else after(self.tuning.pipeline.l1_idle_timeout_seconds)
+            progress = {"extracted_position": reached, "ready_position": ready, "rounds": 0 if quiet else state.rounds}
+            update_session(connection, session, l1_due=now() if reached < ready else left, **progress)
         return actions
+
+    def _schedule_scenes(self, connection: sa.Connection, session: sa.Row[Any], new_facts: int) -> None:
+        facts, timing = counters(connection, session.namespace).facts_since_profile + new_facts, self.tuning.pipeline
+        set_counters(connection, session.namespace, facts_since_profile=facts)
+        if session.l2_due is None:
+            rested = 0 if session.l2_ran is None else after(timing.l2_min_interval_seconds, session.l2_ran)
+            update_session(connection, session.id, l2_due=max(after(timing.l2_delay_after_l1_seconds), rested))
 
     def _candidates(self, conversation: list[Message]) -> Iterator[Candidate]:
         """The most important that the extractor finds, in the order in which they were said."""
@@ -169,7 +177,7 @@ class Pipeline:
     def _build_scenes(self, namespace: str, session: int) -> None:
         with self.database.writing() as connection:
             moment, placed = now(), build_scenes(connection, namespace, session, self.tuning.persona.max_scenes)
-            recheck = moment + round(self.tuning.pipeline.l2_max_interval_seconds * SECOND) if placed else None
+            recheck = after(self.tuning.pipeline.l2_max_interval_seconds) if placed else None
             update_session(connection, session, l2_due=None, l2_ran=moment, l2_recheck=recheck)
             facts = counters(connection, namespace).facts_since_profile
             if facts >= self.tuning.persona.trigger_every_n or (facts and not read_profile(connection, namespace)):

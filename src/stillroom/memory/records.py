@@ -18,7 +18,7 @@ SELECT_MEMORIES = sa.select(*(memories.c[name] for name in Memory.__struct_field
 _UPDATE = memories.update().where(memories.c.id == sa.bindparam("memory"))
 
 
-def read_memories(connection: sa.Connection, statement: sa.Select) -> list[Memory]:
+def read_memories(connection: sa.Connection, statement: sa.Executable) -> list[Memory]:
     """The result of a narrowed `SELECT_MEMORIES`."""
     return [Memory(*row) for row in connection.execute(statement)]
 

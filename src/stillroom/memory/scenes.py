@@ -88,7 +88,7 @@ def build_scenes(connection: sa.Connection, namespace: str, session: int, most: 
     """Give a scene to each of a session's new memories, and to those of no session. Returns their number."""
     of_session = sa.or_(memories.c.session == session, memories.c.session.is_(None))
     waiting = SELECT_MEMORIES.where(memories.c.namespace == namespace, memories.c.scene.is_(None), ACTIVE, of_session)
-    new = read_memories(connection, waiting.order_by(memories.c.position))
+    new = read_memories(connection, waiting.where(memories.c.phase == "").order_by(memories.c.position))
     stage = _Stage(connection, namespace, most)
     for topic, _ in Counter(memory.topic for memory in new if memory.topic).most_common():
         stage.place(topic, [memory for memory in new if memory.topic == topic])
@@ -105,7 +105,7 @@ class _Stage:
         self._scenes = {scene.path: scene for scene in list_scenes(connection, namespace)}
 
     def cluster(self, loose: list[Memory]) -> None:
-        """Memories with no topic join a scene whose subject they name, or form one round a word that several share."""
+        """Memories with no topic join a scene whose subject they name, or form one round a shared word."""
         if not loose:
             return
         for scene in list(self._scenes.values()):
@@ -134,7 +134,7 @@ class _Stage:
             self._connection.execute(
                 memories.update().where(memories.c.id.in_(batch)).values(scene=scene.id, topic=topic)
             )
-        _update(self._connection, scene, heat=scenes.c.heat + 1, updated_at=now())
+        _update(self._connection, scene, heat=scene.heat + 1, updated_at=now())
 
     def enforce_cap(self) -> None:
         """When the cap has been lowered, the coldest scenes fold into the general one. A client's text is never lost."""
@@ -153,7 +153,7 @@ class _Stage:
         if path not in self._scenes:
             row = {"namespace": self._namespace, "path": path, "title": title, "summary": title}
             inserted = scenes.insert().values(**row, created_at=moment, updated_at=moment).returning(scenes)
-            self._scenes[path] = Scene(*self._connection.execute(inserted).one())
+            self._scenes[path] = Scene(**self._connection.execute(inserted).one()._asdict())
         return self._scenes[path]
 
 

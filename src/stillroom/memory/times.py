@@ -13,6 +13,10 @@ def now() -> int:
     return time.time_ns() // 1_000_000
 
 
+def after(seconds: float, start: int | None = None) -> int:
+    return (now() if start is None else start) + round(seconds * SECOND)
+
+
 def parse_time(text: str) -> int:
     """A time without a zone is UTC. Raises ValueError for anything but ISO 8601 in the years 1 to 9999."""
     try:

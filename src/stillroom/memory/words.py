@@ -19,10 +19,10 @@ STOP_WORDS = frozenset(_STOP_WORDS.split())
 _IRREGULAR_FORMS = """became:become began:begin begun:begin bought:buy broke:break broken:break brought:bring
 built:build came:come caught:catch children:child chose:choose chosen:choose drawn:draw drew:draw driven:drive
 drove:drive eaten:eat ate:eat felt:feel flew:fly forgot:forget forgotten:forget found:find gave:give given:give goes:go
-going:go gone:go got:get grew:grow grown:grow heard:hear held:hold indices:index kept:keep knew:know known:know lost:lose
-made:make meant:mean men:man met:meet paid:pay ran:run said:say sang:sing saw:see seen:see sent:send shown:show
-sold:sell spent:spend spoke:speak taken:take taught:teach thought:think threw:throw thrown:throw told:tell took:take
-used:use using:use went:go women:woman won:win wore:wear written:write wrote:write"""
+going:go gone:go got:get grew:grow grown:grow heard:hear held:hold indices:index kept:keep knew:know known:know
+lost:lose made:make meant:mean men:man met:meet paid:pay ran:run said:say sang:sing saw:see seen:see sent:send
+shown:show sold:sell spent:spend spoke:speak taken:take taught:teach thought:think threw:throw thrown:throw told:tell
+took:take used:use using:use went:go women:woman won:win wore:wear written:write wrote:write"""
 _IRREGULAR = dict(pair.split(":") for pair in _IRREGULAR_FORMS.split())
 
 _CHUNK = re.compile(r"\w+")

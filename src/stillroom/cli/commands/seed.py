@@ -23,7 +23,7 @@ _FILE = click.Path(path_type=Path)
 def _setting(*names: str, variable: str = "", least: int | None = None, **details: Any) -> Callable[[Any], Any]:
     """An option that a `SEED_` variable stands in for."""
     variable = variable or names[0].lstrip("-").upper().replace("-", "_")
-    number = {} if least is None else {"type": click.IntRange(least, 2**31), "metavar": "N"}
+    number: dict[str, Any] = {} if least is None else {"type": click.IntRange(least, 2**31), "metavar": "N"}
     return click.option(*names, envvar=f"SEED_{variable}", show_envvar=True, show_default=True, **number, **details)
 
 

@@ -1,12 +1,10 @@
 """Where attention went, month by month."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Mapping
 
 import msgspec
-
-from stillroom.memory.times import SECOND, format_time
-from stillroom.store.usage import UsageEvent
+import polars as pl
 
 UNCLUSTERED = "(other)"
 
@@ -19,23 +17,32 @@ class Share(msgspec.Struct, frozen=True):
     """Its share of the calendar month before."""
 
 
-def monthly_drift(events: Iterable[UsageEvent], cluster_of: Mapping[str, str], months: int) -> list[Share]:
-    """The latest months with any usage, in UTC, newest first. An event counts once, split among the nodes that it used."""
-    attention: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for event in events:
-        for cluster, count in Counter(cluster_of.get(key, UNCLUSTERED) for key in event.used).items():
-            attention[format_time(round(event.at * SECOND))[:7]][cluster] += count / len(event.used)
+def monthly_drift(events: pl.DataFrame, cluster_of: Mapping[str, str], months: int) -> list[Share]:
+    """The latest months with any usage, in UTC, newest first. An event counts once, split among what it used."""
+    attention = (
+        events.filter(pl.col("used").list.len() > 0)
+        .select(
+            "used",
+            month=pl.from_epoch(pl.col("at").cast(pl.Int64), "s").dt.strftime("%Y-%m"),
+            weight=1 / pl.col("used").list.len(),
+        )
+        .explode("used")
+        .group_by("month", "used")
+        .agg(pl.col("weight").sum())
+        .select("month", "used", share=pl.col("weight") / pl.col("weight").sum().over("month"))
+    )
+    shares: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for month, key, share in attention.iter_rows():
+        shares[month][cluster_of.get(key, UNCLUSTERED)] += share
     drift = []
-    for month in sorted(attention, reverse=True)[:months]:
-        current, previous = _shares(attention[month]), _shares(attention.get(_month_before(month), {}))
-        clusters = sorted(current.keys() | previous.keys(), key=lambda name: (-current.get(name, 0), name))
-        drift += [Share(month, name, current.get(name, 0.0), previous.get(name, 0.0)) for name in clusters]
+    for month in sorted(shares, reverse=True)[:months]:
+        current, previous = shares[month], shares.get(_month_before(month), {})
+        rows = (
+            Share(month, name, *(round(each.get(name, 0), 4) for each in (current, previous)))
+            for name in {*current, *previous}
+        )
+        drift += sorted(rows, key=lambda row: (-row.share, -row.previous, row.cluster))
     return drift
-
-
-def _shares(attention: Mapping[str, float]) -> dict[str, float]:
-    total = sum(attention.values())
-    return {name: round(amount / total, 4) for name, amount in attention.items()}
 
 
 def _month_before(month: str) -> str:

@@ -1,12 +1,11 @@
 """Error resonance. A hook asks before every command, so the advice is one small file and needs no database."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
 
 from stillroom.memory.commands import alike, command_names, likeness
-from stillroom.memory.model import FIXED, Memory
+from stillroom.memory.model import FIXED
 from stillroom.source.workspace import Workspace
 from stillroom.store.home import write_atomically
 
@@ -19,8 +18,12 @@ class Advice(msgspec.Struct, frozen=True, gc=False):
     text: str
 
 
-def publish_advice(workspace: Workspace, memories: Iterable[Memory]) -> None:
+def publish_advice(workspace: Workspace) -> None:
     """Keep each failure that has a known fix under the names of what it ran, the latest first."""
+    from stillroom.memory.records import active_memories
+    from stillroom.store.database import open_database
+
+    memories = active_memories(open_database(workspace.home), [workspace.identity.repository])
     by_name: dict[str, list[Advice]] = {}
     for memory in sorted(memories, key=lambda memory: -memory.said_at):
         for name in _names(memory.topic) if memory.phase == FIXED else ():

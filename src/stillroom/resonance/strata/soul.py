@@ -18,7 +18,7 @@ GUARD = "guard"
 
 
 def soul_weights(database: Database, repository: str) -> dict[str, float]:
-    """A weight above 1 for each soul node that behaviour has stressed. It grows slowly, so that no rule drowns the rest."""
+    """A weight above 1 for each soul node that was stressed. It grows slowly, so that no rule drowns the rest."""
     repeated = (
         sa.select(memories.c.id, sa.func.count())
         .join(memory_sources, memory_sources.c.memory == memories.c.id)

@@ -56,6 +56,7 @@ sessions = sa.Table(
     _text("name"),
     _number("last_position", -1),
     _text("last_id"),
+    _number("ready_position", -1),
     _number("extracted_position", -1),
     _number("rounds"),
     _number("runs"),
@@ -163,4 +164,4 @@ transcript_sources = sa.Table("transcript_sources", metadata, _key("agent"), _ke
 transcript_files = sa.Table(
     "transcript_files", metadata, _key("agent"), _key("path"), _text("stamp"), sa.Column("complete", sa.Boolean)
 )
-forgotten_messages = sa.Table("forgotten_messages", metadata, _key("namespace"), _key("id"))
+forgotten_messages = sa.Table("forgotten_messages", metadata, _text("namespace"), _text("id"))

@@ -1,0 +1,1 @@
+"""Other agents' transcripts: one reader a format, and their way into memory and usage."""
