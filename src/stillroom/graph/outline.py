@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from stillroom.graph.resolve.names import END
-from stillroom.graph.resolve.unit import Def, Unit, is_callable
+from stillroom.graph.resolve.unit import Def, Unit, is_callable, is_injected
 from stillroom.syntax.facts import (
     LOCAL_KINDS,
     TYPE_KINDS,
@@ -16,6 +16,7 @@ from stillroom.syntax.facts import (
     Part,
     Result,
     extended_name,
+    filed_under,
     parts_of,
 )
 
@@ -37,7 +38,11 @@ def outline(unit: Unit) -> dict[str, Entry]:
         symbol = definition.symbol
         if symbol.kind not in LOCAL_KINDS or "field" in symbol.modifiers:
             is_default = "default" in symbol.modifiers and unit.language.exports
-            names = symbol.name or extended_name(symbol), "default" if is_default else ""
+            names = (
+                symbol.name or extended_name(symbol),
+                filed_under(symbol) * (symbol.kind == "macro"),
+                "default" if is_default else "",
+            )
             for name in filter(None, (*names, extended_name(symbol) if _is_implicit(definition) else "")):
                 _Describer(unit, entries.setdefault(name, Entry())).definition(definition)
     for imported in unit.facts.imports:
@@ -89,6 +94,8 @@ class _Describer:
             self._expression(holder.symbol.owner, holder.symbol.scope, END)
         elif definition.kind == "parameter" or not holder.symbol.name:
             self._add((holder.symbol.decorators, [parameter is definition for parameter in holder.parameters]))
+            if is_injected(holder):
+                self._mentions.add(definition.symbol.name)
             use = self._unit.uses.get(holder.index)
             if isinstance(use, tuple):
                 self._expression(Result(use[0]), 0, 0)
@@ -125,7 +132,8 @@ class _Describer:
         while scope >= 0:
             found = unit.declared.get(scope, {}).get(name, ())
             for definition in found:
-                self._add(definition.symbol.at <= at if len(found) > 1 or definition.kind == "local" else None)
+                is_live = definition.symbol.at <= at, at < definition.symbol.until
+                self._add(is_live if len(found) > 1 or definition.kind == "local" else None)
                 if definition.kind in LOCAL_KINDS:
                     is_local = is_local or unit.language.hoists or definition.kind == "parameter"
                     self.definition(definition)

@@ -9,7 +9,7 @@ from stillroom.errors import StillroomError, UsageError
 
 _SAFE_SETTINGS = ("core.fsmonitor=false", "log.showSignature=false", "protocol.allow=never", "core.quotePath=false")
 # A git hook that calls us exports these for its own repository, which need not be the one that we were given.
-_INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX")
+INHERITED_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX")
 
 
 class GitError(StillroomError):
@@ -18,7 +18,7 @@ class GitError(StillroomError):
 
 def git(root: Path, *arguments: str, stdin: bytes = b"") -> bytes:
     """The output of one git command. `status` and working-tree `diff` run the repository's filters: do not use them."""
-    environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
+    environment = {name: value for name, value in os.environ.items() if name not in INHERITED_VARIABLES}
     environment.update(GIT_OPTIONAL_LOCKS="0", GIT_TERMINAL_PROMPT="0", GIT_NO_LAZY_FETCH="1", LC_ALL="C")
     settings = [word for setting in _SAFE_SETTINGS for word in ("-c", setting)]
     try:

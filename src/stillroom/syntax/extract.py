@@ -37,8 +37,10 @@ class Parser:
 
     def extract(self, text: str) -> Facts:
         source = text.encode()
-        prepare = self._language.prepare
-        root = self._parser.parse(prepare(source) if prepare else source).root_node
+        for prepared in self._language.prepare(source):
+            root = self._parser.parse(prepared).root_node
+            if not root.has_error:
+                break
         cursor = tree_sitter.QueryCursor(self._query)
         cursor.set_max_start_depth(MAX_NESTING)
         groups: dict[str, list[tuple[int, str, Captures]]] = defaultdict(list)

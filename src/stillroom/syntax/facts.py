@@ -84,6 +84,8 @@ Expr: TypeAlias = (
 
 LIST, MAP, TUPLE = "[]", "{}", "()"
 ELEMENT, KEY, AWAITED, UNWRAPPED, ENTERED = "element", "key", "awaited", "unwrapped", "entered"
+EXPECTED = "."
+"""As the owner of a member: the type that the expression's place asks for."""
 TYPE_OF = "typeof"
 """In a type: the type of the value."""
 
@@ -131,6 +133,8 @@ class Symbol(Fact):
     """The type that it belongs to, when it is declared outside that type's body."""
     label: str = ""
     """A parameter's name at the call, where that differs from its name in the body."""
+    until: int = 0
+    """For a variable that a test narrows to a type: where that ends."""
 
 
 class Import(Fact):
@@ -204,7 +208,7 @@ def dotted(expression: Expr) -> str:
         case Member(owner, name):
             prefix = dotted(owner)
             return f"{prefix}.{name}" if prefix else ""
-        case Apply(base, _):
+        case Apply(base, _) | Instance(base):
             return dotted(base)
     return ""
 
@@ -212,6 +216,11 @@ def dotted(expression: Expr) -> str:
 def extended_name(symbol: Symbol) -> str:
     """The bare name of the type that an extension, or a method declared apart from its type, adds to."""
     return dotted(symbol.owner).rpartition(".")[2] if symbol.owner is not None else ""
+
+
+def filed_under(symbol: Symbol) -> str:
+    """The name by which a symbol is found from anywhere, with no import: its type's, or a macro's own."""
+    return f"{symbol.name}!" if symbol.kind == "macro" else extended_name(symbol)
 
 
 def parts_of(expression: Expr) -> tuple[Expr, ...]:

@@ -44,8 +44,8 @@ class Language:
     query: str
     """The name of its `.scm` file."""
     extra_patterns: str = ""
-    prepare: Callable[[bytes], bytes] | None = None
-    """Rewrites the source for the parser, keeping every byte in its place."""
+    prepare: Callable[[bytes], Iterable[bytes]] = lambda source: (source,)
+    """Rewritings for the parser that keep every byte in its place. The first that parses cleanly is used, or the last."""
 
     forms: Mapping[str, Form]
     arguments: Mapping[str, Argument] = field(default_factory=dict)
@@ -77,6 +77,8 @@ class Language:
     """A local is the same variable before its first assignment."""
     methods_apart: bool = False
     """A call never means a field, and a field never a method, of the same name."""
+    fields_apart: bool = False
+    """The same, among a type's members only."""
     overloads: bool = False
     labels_select: bool = False
     """Argument labels are part of a function's name."""

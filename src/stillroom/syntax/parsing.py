@@ -11,7 +11,7 @@ from stillroom.errors import StillroomError
 from stillroom.source.survey import SourceFile
 from stillroom.source.text import content_hash, read_text
 from stillroom.syntax.extract import parser_for
-from stillroom.syntax.facts import Facts, Scope, Summary, extended_name
+from stillroom.syntax.facts import Facts, Scope, Summary, filed_under
 from stillroom.syntax.languages import language_for
 from stillroom.syntax.pool import batched, bulk_work, in_parallel, worker_count
 
@@ -48,7 +48,7 @@ def parse_text(path: str, text: str) -> tuple[Summary, Facts]:
         return _failure(path, "nested too deeply")
     except Exception as error:  # A tree that error recovery has bent into a shape that no form expects.
         return _failure(path, f"could not be parsed ({type(error).__name__})")
-    extends = {extended_name(symbol) for symbol in facts.symbols if symbol.owner is not None}
+    extends = {filed_under(symbol) for symbol in facts.symbols if symbol.owner is not None or symbol.kind == "macro"}
     return Summary(language.family, facts.namespace, tuple(sorted(extends)), facts.has_errors), facts
 
 

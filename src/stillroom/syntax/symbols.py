@@ -85,6 +85,10 @@ class SymbolBuilder:
         bindings = _merged(self._groups["binding"], "name")
         for node, key, captures in sorted(bindings, key=lambda entry: entry[2].get("name", entry[:1])[0].start_byte):
             self._bind(node, key[8:], captures)
+        if name := reader.language.implicit_parameter:
+            declaring = {symbol.scope for symbol in self._symbols if symbol.kind == "parameter"}
+            lambdas = [symbol for symbol in self._symbols if symbol.kind == "lambda" and symbol.body not in declaring]
+            self._symbols += [Symbol(name, "parameter", s.line, s.body, s.at, modifiers=("implicit",)) for s in lambdas]
         describe(reader, self._declarations, self._groups)
 
     def _define(self, node: Node, kind: str, captures: Captures, scope: Scope) -> None:
@@ -120,13 +124,21 @@ class SymbolBuilder:
             elif key.startswith("modifier."):
                 modifiers += (key[9:],)
         scope = reader.scope_at((target or node).start_byte)
+        if "within" in captures:
+            visible_from = captures["within"][0].start_byte
+            scope = reader.scope_at(visible_from)
         if kind == "variable":
             holder = self._kind_of_scope(scope)
             kind = "property" if holder in TYPE_KINDS else "variable" if holder in ("", "namespace") else "local"
         line = (target or node).start_point[0] + 1
         whole = Symbol("", kind, line, scope, visible_from, declared, () if value is None else (value,), modifiers)
+        if "within" in captures:
+            whole.until = captures["within"][0].end_byte
         if "label" in captures:
             whole.label = reader.text(captures["label"][0])
+        if target and target.type in reader.language.patterns and kind != "parameter":
+            leaves = list(self._leaves(target, "whole"))
+            target = leaves[0][0] if len(leaves) == 1 and leaves[0][1] == "whole" else target
         if target is None or target.type not in reader.language.patterns:
             whole.name = self._bound_name(target, whole) if target else _fixed_name(captures)
             if whole.name or kind == "parameter":
@@ -153,7 +165,7 @@ class SymbolBuilder:
         """The name that a target binds. Assigning to a member of `self` makes the symbol a property."""
         reader = self._reader
         if not target.named_child_count or reader.language.forms.get(target.type) is forms.name:
-            return reader.text(target)
+            return reader.text(target).strip("`")
         bound = reader.expr(target)
         if type(bound) is Member and type(bound.owner) is str and bound.owner in reader.language.self_names:
             symbol.kind = "property"
@@ -212,7 +224,7 @@ def _merged(matches: Matches, identity: str | None) -> list[tuple[Node, str, Cap
     merged: dict[int, tuple[Node, str, Captures]] = {}
     for _, key, captures in sorted(matches, key=lambda match: match[0]):
         node = captures[key][0]
-        same = captures[identity][0].id if identity in captures else node.id
+        same = captures[identity][0].id if identity in captures and "within" not in captures else node.id
         if same not in merged:
             merged[same] = (node, key, captures)
         else:

@@ -19,7 +19,7 @@ from stillroom.graph.resolve.values import (
     as_instance,
     options_of,
 )
-from stillroom.syntax.facts import LOCAL_KINDS, Apply, Call, Defined
+from stillroom.syntax.facts import EXPECTED, LOCAL_KINDS, Apply, Call, Defined, Member
 
 CONFIDENCE = {"name": 1.0, "receiver": 0.95, "value": 0.9, "overload": 0.9, "union": 0.7, "closest overload": 0.6}
 """By the reason for a target. Nothing is ever matched by its bare name."""
@@ -36,11 +36,13 @@ class Target(msgspec.Struct, frozen=True, gc=False):
 
 
 _UNKNOWN = Target()
+# Methods that compilers write, which give an object of their own type.
+_DERIVED = frozenset({"clone", "default", "to_owned", "copy"})
 
 
 class Calls(Collaborator):
     def target(self, unit: Unit, index: int) -> Target:
-        return self.once((unit, index), self._target, unit, unit.facts.calls[index]) or _UNKNOWN
+        return self.once((unit, index), self._target, unit, index) or _UNKNOWN
 
     def result(self, unit: Unit, index: int) -> Value:
         return self.once((unit, ~index), self._result, unit, index)
@@ -60,22 +62,23 @@ class Calls(Collaborator):
             signature = generics.signature(target.callee)
             return signature.parameters[position] if signature and position < len(signature.parameters) else None
         parameters = self.resolver.overloads.match(target.function, call)
-        if not parameters or (parameter := parameters[position]) is None:
-            return None
-        expected = self.resolver.overloads.accepted_by(parameter)
+        expected = self.resolver.overloads.accepted(parameters, position) if parameters else None
         if not is_open(expected):
             return expected
         return generics.substitute(expected, self._bindings(unit, call, target, lambdas=False), self._receiver(target))
 
-    def _target(self, unit: Unit, call: Call) -> Target:
-        resolver = self.resolver
+    def _target(self, unit: Unit, index: int) -> Target:
+        resolver, call = self.resolver, unit.facts.calls[index]
         callee = call.callee.base if type(call.callee) is Apply and unit.language.generic_calls else call.callee
         if call.kind == "new" and unit.language.methods_apart and callee not in ("this", "super"):
             reference = resolver.types.reference(callee, unit, call.scope)
+        elif type(callee) is Member and callee.owner == EXPECTED:
+            expected = self._expected_result(unit, index)
+            reference = resolver.members.of(expected, callee.name, Want.CALLEE, unit)
         else:
             reference = resolver.values.reference(callee, unit, call.scope, call.at, Want.CALLEE)
         if type(reference) is Outside:
-            return Target(reference)
+            return self._outside(reference, unit, call)
         reason = "receiver" if type(reference) is Named and reference.receiver else "name"
         if type(reference) is Union:
             reference, reason = reference.options[0], "union"
@@ -96,6 +99,21 @@ class Calls(Collaborator):
             # What a property or a variable holds is decided at run time; the call is to it.
             return Target(found.callee, found.function, named, reason) if is_stored or not found.definition else found
         return found
+
+    def _expected_result(self, unit: Unit, index: int) -> Value:
+        place = unit.places.get(index) or next(filter(is_callable, unit.around(unit.facts.calls[index].scope)), None)
+        if isinstance(place, tuple):
+            return self.expected_argument(unit, *place)
+        # A call that stands alone is the result of the function around it.
+        return self.resolver.types.declared(place) if place else None
+
+    def _outside(self, callee: Outside, unit: Unit, call: Call) -> Target:
+        """Unless the repository extends that type with a constructor that fits."""
+        if unit.language.calls_constructors and unit.language.constructor:
+            added = self.resolver.members.of(as_instance(callee), unit.language.constructor, Want.CALLEE, unit)
+            if type(added) is Named and (found := self._function(added, unit, call, "name")).definition:
+                return found
+        return Target(callee)
 
     def _function(self, callee: Value, unit: Unit, call: Call, reason: str) -> Target:
         assert type(callee) is Named
@@ -141,6 +159,12 @@ class Calls(Collaborator):
             generics = resolver.generics.declared_by(callee.type)
             bindings = self._bindings(unit, call, target) if generics else {}
             return Object(callee.type, tuple(map(bindings.get, generics)) if bindings else callee.arguments)
+        if target.definition and "case" in target.definition.symbol.modifiers:
+            return callee
+        if callee is None and call.name in _DERIVED and type(call.callee) is Member:
+            return resolver.values.of(call.callee.owner, unit, call.scope, call.at)
+        if callee is None:
+            return resolver.library.well_known_result(call.name, unit)
         if function is None:
             return self.plain_result(callee)
         if function.kind == "constructor":
@@ -180,9 +204,9 @@ class Calls(Collaborator):
         if function.unit.language.self_parameter and function.kind == "method" and function.parameters:
             generics.unify(resolver.types.declared(function.parameters[0]), receiver, bindings)
         parameters = resolver.overloads.match(function, call) or []
-        for parameter, argument in zip(parameters, call.arguments, strict=False):
-            if parameter and (lambdas or type(argument) is not Defined):
-                accepted = resolver.overloads.accepted_by(parameter)
+        for position, argument in enumerate(call.arguments[: len(parameters)]):
+            if lambdas or type(argument) is not Defined:
+                accepted = resolver.overloads.accepted(parameters, position)
                 if is_open(accepted):
                     generics.unify(accepted, resolver.values.of(argument, unit, call.scope, call.at), bindings)
         return bindings

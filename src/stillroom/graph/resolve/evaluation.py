@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from itertools import chain
+from posixpath import join
+
 from stillroom.graph.resolve.memo import Collaborator
 from stillroom.graph.resolve.names import END, Want
 from stillroom.graph.resolve.types import says_nothing
-from stillroom.graph.resolve.unit import Def, Unit, is_callable, is_type
+from stillroom.graph.resolve.unit import Def, Unit, is_callable, is_fixture, is_injected, is_type
 from stillroom.graph.resolve.values import (
     NULL,
     SELF,
@@ -19,6 +22,8 @@ from stillroom.graph.resolve.values import (
     union,
 )
 from stillroom.syntax.facts import (
+    ENTERED,
+    EXPECTED,
     LIST,
     MAP,
     TUPLE,
@@ -35,6 +40,7 @@ from stillroom.syntax.facts import (
     Part,
     Result,
 )
+from stillroom.syntax.modules import folders_above
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 _MAX_ASSIGNMENTS_TRIED = 4
@@ -45,15 +51,17 @@ class Evaluation(Collaborator):
         """What an expression refers to; a variable is not yet replaced by its value."""
         if type(expression) is str:
             return self.resolver.names.lookup(unit, scope, at, expression, want)
+        if type(expression) is Member and expression.owner == EXPECTED:
+            return None
         if type(expression) is Member:
             return self.resolver.members.of(self.of(expression.owner, unit, scope, at), expression.name, want, unit)
         return self.of(expression, unit, scope, at)
 
     def of(self, expression: Expr, unit: Unit, scope: int, at: int) -> Value:
         resolver = self.resolver
+        if type(expression) is str or type(expression) is Member:
+            return self.of_reference(self.reference(expression, unit, scope, at, Want.VALUE))
         match expression:
-            case str() | Member():
-                return self.of_reference(self.reference(expression, unit, scope, at, Want.VALUE))
             case Result(call):
                 return resolver.calls.result(unit, call)
             case Literal(kind, text):
@@ -78,8 +86,8 @@ class Evaluation(Collaborator):
                 if operator in _COMPARISONS:
                     return _literal("boolean", "", unit)
                 operands = [self.of(operand, unit, scope, at) for operand in (left, right)]
-                text = _literal("string", "", unit)
-                return text if operator == "+" and text in operands else operands[0]
+                string = _literal("string", "", unit)
+                return string if operator == "+" and string in operands else operands[0]
         return None
 
     def of_reference(self, reference: Value) -> Value:
@@ -103,6 +111,8 @@ class Evaluation(Collaborator):
     def of_definition(self, definition: Def) -> Value:
         if is_callable(definition):
             return Named((definition,))
+        if "case" in definition.symbol.modifiers:
+            return self.resolver.members.self_at(definition.unit, definition.symbol.scope)
         if definition.kind == "alias":
             return as_static(self.resolver.types.of_reference(Named((definition,))))
         if is_type(definition):
@@ -124,8 +134,6 @@ class Evaluation(Collaborator):
 
     def _of_variable(self, variable: Def) -> Value:
         symbol, unit, resolver = variable.symbol, variable.unit, self.resolver
-        if "case" in symbol.modifiers:
-            return resolver.members.self_at(unit, symbol.scope)
         if variable.kind == "parameter" and symbol.type is None and (given := self._undeclared_parameter(variable)):
             return given
         value = self._declared_or_given(variable)
@@ -143,6 +151,8 @@ class Evaluation(Collaborator):
             return None
         position = function.parameters.index(parameter)
         owner = function.holder
+        if is_injected(function) and (position or function.kind != "method"):
+            return self._fixture(parameter.symbol.name, function)
         if unit.language.self_parameter and owner and owner.kind in TYPE_KINDS and function.symbol.name:
             decorators = function.symbol.decorators
             if position or "@staticmethod" in decorators or "variadic" in parameter.symbol.modifiers:
@@ -150,6 +160,19 @@ class Evaluation(Collaborator):
             own = self.resolver.members.self_of(owner)
             return as_static(own) if "@classmethod" in decorators or parameter.symbol.name == "cls" else own
         return self.resolver.generics.lambda_parameter(function, position)
+
+    def _fixture(self, name: str, user: Def) -> Value:
+        unit, index = user.unit, self.resolver.index
+        family = unit.language.family
+        nearby = [unit.declared[scope] for scope in (user.symbol.scope, 0) if scope in unit.declared]
+        shared = (index.declared_in(family, join(folder, "conftest")) for folder in folders_above(unit.path))
+        found = (d for names in chain(nearby, shared) for d in names.get(name, ()) if d is not user and is_fixture(d))
+        fixture = next(found, None)
+        if fixture is None:
+            return None
+        given = self.returned_by(fixture)
+        yields = type(given) is Outside and given.short_name.endswith(("Generator", "Iterator"))
+        return self.resolver.library.part(given, ENTERED, unit) if yields else given
 
     def _with_self(self, value: Value, unit: Unit, scope: int) -> Value:
         return self.resolver.members.self_at(unit, scope) if value == SELF else value

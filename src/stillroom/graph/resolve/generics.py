@@ -28,8 +28,7 @@ _MAX_DEPTH = 5
 
 class Generics(Collaborator):
     def declared_by(self, owner: Def) -> list[Def]:
-        declared = owner.unit.declared.get(owner.symbol.body, {})
-        generics = [defs[0] for defs in declared.values() if defs[0].kind == "generic"]
+        generics = owner.unit.generics.get(owner.symbol.body, [])
         if generics or not owner.unit.language.self_parameter or is_callable(owner):
             return generics
         return self.once((owner, "generics"), self._from_supertypes, owner) or []
@@ -47,7 +46,10 @@ class Generics(Collaborator):
             return value
         return self.substitute(value, self.bindings(receiver, inherited), as_instance(receiver) if inherited else SELF)
 
-    def bindings(self, receiver: Value, inherited: bool = True) -> Bindings:
+    def bindings(self, receiver: Value, inherited: bool = True) -> Mapping[Def, Value]:
+        return self.once((receiver, inherited, "bindings"), self._bindings, receiver, inherited) or {}
+
+    def _bindings(self, receiver: Value, inherited: bool) -> Bindings:
         if type(receiver) is not Object:
             return dict(receiver.bindings) if type(receiver) is Closure else {}
         members = self.resolver.members
@@ -115,6 +117,9 @@ class Generics(Collaborator):
 
     def signature(self, value: Value, arity: int = 0) -> Signature | None:
         """A function type, however it is declared: written out, as a call signature, or as a one-method interface."""
+        return self.once((value, arity, "signature"), self._signature, value, arity)
+
+    def _signature(self, value: Value, arity: int) -> Signature | None:
         for option in options_of(value):
             if type(option) is Signature:
                 return option

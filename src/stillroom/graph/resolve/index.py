@@ -22,6 +22,7 @@ class Index:
         self._load = load
         self._packages = packages
         self._manifests = manifests
+        self.has_extensions = any(summary.extends for summary in summaries.values())
         self._units: dict[str, Unit] = {}
         self._modules: dict[str, Modules] = {}
         self._declared: dict[tuple[str, str], dict[str, list[Def]]] = {}

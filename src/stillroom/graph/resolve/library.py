@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from stillroom.graph.resolve.memo import Collaborator
 from stillroom.graph.resolve.names import Want
 from stillroom.graph.resolve.unit import Unit
@@ -44,6 +46,13 @@ _FOLDS = _words("reduce fold aggregate")
 _COMPARES = _words("sort sorted sort_by tosorted max min max_by min_by")
 _CONSUMERS = _words("consumer biconsumer predicate bipredicate action comparator unaryoperator")
 _PRODUCERS = _words("function bifunction supplier callable func")
+_FACTORIES = frozenset({"valueOf", "of", "parse", "now"})
+_PLAIN_RESULT = re.compile(
+    r"(?P<string>to(Lower|Upper)?(Case|String)|getName|get\w*(String|Message)|substring|trim|replace(All)?|format|repeat)"
+    r"|(?P<int>size|length|ordinal|hashCode|compareTo|(lastI|i)ndexOf|intValue|parseInt|get\w*(Int|Count|Size))"
+    r"|(?P<long>longValue|parseLong|get\w*Long|currentTimeMillis|nanoTime)|(?P<double>doubleValue|parseDouble)"
+    r"|(?P<float>floatValue|parseFloat)|(?P<boolean>(is|has)[A-Z]\w*|equals|contains\w*|booleanValue)|(?P<Class>getClass)"
+)
 
 
 class Library(Collaborator):
@@ -59,7 +68,18 @@ class Library(Collaborator):
             return (
                 self.resolver.types.applied(callee, arguments, unit, call.scope) if arguments else as_instance(callee)
             )
-        return Outside(f"{callee.name}()", (), True)
+        owner, _, name = callee.name.rpartition(".")
+        if unit.language.overloads and name in _FACTORIES and owner.rpartition(".")[2][:1].isupper():
+            return Outside(owner, (), True)
+        return self.well_known_result(name, unit) or Outside(f"{callee.name}()", (), True)
+
+    @staticmethod
+    def well_known_result(name: str, unit: Unit) -> Value:
+        """The plain types that methods of these names return everywhere, which is enough to choose an overload."""
+        if not unit.language.overloads or not (found := _PLAIN_RESULT.fullmatch(name[:1].lower() + name[1:])):
+            return None
+        kind = str(found.lastgroup)
+        return Outside(unit.language.literal_types.get(kind, kind), (), True)
 
     def property(self, owner: Outside, member: Outside) -> Value:
         """`items.first`, `pair.0`, `map.values`."""

@@ -17,6 +17,8 @@ class Members(Collaborator):
     def of(self, value: Value, name: str, want: Want, user: Unit) -> Value:
         """What `value.name` refers to."""
         if type(value) is Object:
+            if name == "this" and value.static:
+                return self.self_of(value.type)
             found = self.once((value.type, name, want), self._inherited, value.type, name, want)
             if type(found) is tuple:
                 return Named(found, value)
@@ -35,9 +37,8 @@ class Members(Collaborator):
 
     def own(self, owner: Def) -> Table:
         """What a type declares, in all its parts and extensions."""
-        return self.once((owner, "own"), self._table, self.parts(owner)) or owner.unit.declared.get(
-            owner.symbol.body, {}
-        )
+        table = self.once((owner, "own"), self._own, owner)
+        return self._table([owner]) if table is None else table
 
     def parts(self, owner: Def) -> list[Def]:
         return self.once((owner, "parts"), self._parts, owner) or [owner]
@@ -96,12 +97,18 @@ class Members(Collaborator):
         candidates = self.resolver.index.extensions(family, outside.short_name)
         return [extension for extension in candidates if type(self.self_of(extension)) is Outside]
 
+    def _own(self, owner: Def) -> Table:
+        return self._table(self.parts(owner))
+
     def _extended(self, extension: Def) -> Value:
         scope = extension.symbol.scope if extension.unit.language.implicit_self else extension.header_scope
         extended = self.resolver.types.of(extension.symbol.owner, extension.unit, scope)
         return self.self_of(extended.type) if type(extended) is Object and not extended.arguments else extended
 
     def _same_named(self, owner: Def) -> list[Def]:
+        return self.once((owner, "same named"), self._siblings, owner) or [owner]
+
+    def _siblings(self, owner: Def) -> list[Def]:
         name, holder, index = owner.symbol.name, owner.holder, self.resolver.index
         if holder is None:
             module = self.resolver.names.own_module(owner.unit)
@@ -184,7 +191,7 @@ class Members(Collaborator):
 
     def _of_outside(self, value: Outside, name: str, want: Want, user: Unit) -> Value:
         language = user.language
-        if extensions := self.outside_extensions(language.family, value):
+        if self.resolver.index.has_extensions and (extensions := self.outside_extensions(language.family, value)):
             table = self.once((language.family, value.short_name, "own"), self._table, extensions) or {}
             if defs := fitting(table.get(name, ()), want):
                 return Named(tuple(defs), value)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from enum import IntEnum
 
 from stillroom.graph.resolve.memo import Collaborator
@@ -23,22 +23,27 @@ class Want(IntEnum):
     CALLEE = 2
 
 
-def fitting(defs: Iterable[Def], want: Want) -> list[Def]:
+def fitting(defs: Sequence[Def], want: Want) -> list[Def]:
     """Those of one name's definitions that can stand in this place."""
-    defs = list(defs)
-    language = defs[0].unit.language if defs else None
-    if language is None:
-        return defs
+    if not defs:
+        return []
+    language = defs[0].unit.language
     if want is Want.TYPE:
         # Where types are values, an alias is a variable.
         return [d for d in defs if is_type(d)] or [d for d in defs if language.self_parameter and d.kind != "parameter"]
     if language.methods_apart:
         return [d for d in defs if is_callable(d) == (want is Want.CALLEE) and d.kind != "constructor"]
     if len(defs) == 1:
-        return defs
-    if want is Want.CALLEE and language.overloads and (callables := [d for d in defs if is_callable(d)]):
+        return [*defs]
+    if (language.fields_apart or language.labels_select) and want is Want.VALUE:
+        defs = [d for d in defs if not is_callable(d)] or defs
+    if (
+        want is Want.CALLEE
+        and (language.overloads or language.fields_apart)
+        and (callables := [d for d in defs if is_callable(d)])
+    ):
         return callables
-    return [d for d in defs if d.kind not in ("protocol", "alias", "namespace")] or defs
+    return [d for d in defs if d.kind not in ("protocol", "alias", "namespace")] or [*defs]
 
 
 class Names(Collaborator):
@@ -56,16 +61,19 @@ class Names(Collaborator):
                 return Named(defs)
             elif entry.kind == "namespace" and (found := self._in_namespace(unit.defs[entry.symbol], name, want)):
                 return found
-            elif entry.symbol >= 0 and language.implicit_self and unit.defs[entry.symbol].symbol.owner is not None:
-                receiver = self.resolver.members.self_of(unit.defs[entry.symbol])
-                if type(found := self.resolver.members.of(receiver, name, want, unit)) is Named:
-                    return found
+            elif (
+                language.implicit_self
+                and entry.symbol >= 0
+                and (found := self._of_receiver(unit.defs[entry.symbol], name, want))
+            ):
+                return found
             if scope in unit.imported and (found := self._from_imports(unit, scope, name, want)):
                 return found
             scope = entry.parent
         found = self.once((unit, name, want), self._in_file, unit, name, want)
-        if type(found) is Named and not start and len(found.defs) > 1 and found.defs[0].unit is unit:
-            return Named(_visible(found.defs, at, True))
+        if type(found) is Named and len(found.defs) > 1 and found.defs[0].unit is unit:
+            # A function runs after the whole file has.
+            return Named(_visible(found.defs, END if start else at, True) or found.defs)
         if type(found) is Outside and found.name == name:
             return self._keyword(unit, start, name) or found
         return found
@@ -106,9 +114,9 @@ class Names(Collaborator):
         return self.resolver.values.of_reference(found)
 
     def _in_type(self, owner: Def, name: str, want: Want, directly: bool) -> Value:
-        language, members = owner.unit.language, self.resolver.members
+        language = owner.unit.language
         own = owner.unit.declared.get(owner.symbol.body, {}).get(name, ())
-        if visible := [d for d in own if d.kind == "generic" or (directly and language.self_parameter)]:
+        if own and (visible := [d for d in own if d.kind == "generic" or (directly and language.self_parameter)]):
             return Named(tuple(visible))
         if not language.implicit_self or owner.kind == "alias":
             return None
@@ -116,6 +124,14 @@ class Names(Collaborator):
             # Its supertypes cannot come from among what it inherits.
             nested = fitting(own, want) if owner.kind != "extension" else None
             return Named(tuple(nested)) if nested else None
+        return self.once((owner, name, want, "implicit"), self._implicit_member, owner, name, want)
+
+    def _of_receiver(self, function: Def, name: str, want: Want) -> Value:
+        """A function that is declared apart from its type still has that type's members in scope."""
+        return self._implicit_member(function, name, want) if function.symbol.owner is not None else None
+
+    def _implicit_member(self, owner: Def, name: str, want: Want) -> Value:
+        members = self.resolver.members
         found = members.of(members.self_of(owner), name, want, owner.unit)
         return found if type(found) is Named else None
 
@@ -144,8 +160,8 @@ class Names(Collaborator):
         for key in modules.ambient(unit.path):
             if type(found := self.in_module(Module(family, key), name, want)) is Named:
                 return found
-        if unit.language.lexical_imports and (child := modules.child(own.key, name)) is not None:
-            return Module(family, child)
+        if name.endswith("!"):
+            return self._macro(unit, name)
         if unit.language.qualified_names and (located := modules.locate(unit.path, name)) is not None:
             return Module(family, located)
         for imported in unit.facts.imports:
@@ -153,6 +169,20 @@ class Names(Collaborator):
             if type(source) is Module and modules.name(source.key) == name:
                 return source
         return Outside(name)
+
+    def _macro(self, unit: Unit, name: str) -> Value:
+        imported = self._from_imports(unit, 0, name[:-1], Want.TYPE, wildcards=False)
+        modules = self.resolver.index.modules(unit.language.family)
+        if type(imported) is Outside and modules.locate(unit.path, imported.name.partition(".")[0]) is None:
+            return Outside(f"{imported.name}!")
+        defs = _reachable(self.resolver.index.extensions(unit.language.family, name), unit)
+        # Another crate's macro must have been exported.
+        usable = [
+            d
+            for d in defs
+            if imported or d.symbol.decorators or shared_depth(d.unit.path, unit.path) >= d.unit.path.count("/")
+        ]
+        return Named(tuple(usable[:1])) if usable else Outside(name)
 
     def _keyword(self, unit: Unit, scope: int, name: str) -> Value:
         language = unit.language
@@ -184,6 +214,8 @@ class Names(Collaborator):
 
     def _exported(self, module: Module, name: str, want: Want) -> Value:
         index = self.resolver.index
+        if name.endswith("!"):
+            return self._macro(index.unit(module.key), name)
         units = index.units_in(module.family, module.key)
         language = units[0].language if units else None
         declared = index.declared_in(module.family, module.key)
@@ -195,6 +227,8 @@ class Names(Collaborator):
         if defs := fitting(defs, want):
             return Named(tuple(defs))
         child = index.modules(module.family).child(module.key, name)
+        if child is not None and want is Want.TYPE:
+            return Module(module.family, child)
         for unit in units if language and (language.reexports or language.exports) else ():
             named, wildcards = (
                 [i for i in unit.imported.get(0, {}).get(key, ()) if unit.language.reexports or "export" in i.modifiers]
@@ -214,11 +248,11 @@ class Names(Collaborator):
         return None
 
 
-def _visible(defs: Iterable[Def], at: int, hoisted: bool) -> tuple[Def, ...]:
+def _visible(found: Sequence[Def], at: int, hoisted: bool) -> tuple[Def, ...]:
     """Of a scope's definitions of one name, those that a use means: the latest assignment before it comes first."""
-    defs = tuple(defs)
-    if not defs or (len(defs) == 1 and (hoisted or defs[0].kind != "local")):
-        return defs
+    if len(found) == 1 and not (symbol := found[0].symbol).until:
+        return (found[0],) if hoisted or symbol.at <= at or symbol.kind != "local" else ()
+    defs = tuple([d for d in found if not d.symbol.until or d.symbol.at <= at < d.symbol.until])
     if all(d.kind not in LOCAL_KINDS and d.kind != "variable" for d in defs):
         return defs
     earlier = sorted((d for d in defs if d.symbol.at <= at), key=lambda d: -d.symbol.at)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from stillroom.graph.resolve.generics import is_open
@@ -9,7 +10,7 @@ from stillroom.graph.resolve.memo import Collaborator
 from stillroom.graph.resolve.types import says_nothing
 from stillroom.graph.resolve.unit import Def, Unit, is_callable
 from stillroom.graph.resolve.values import NULL, Named, Object, Outside, Signature, Union, Value
-from stillroom.syntax.facts import LIST, Call, Defined
+from stillroom.syntax.facts import LIST, TUPLE, Apply, Call, Defined
 
 EXACT, RELATED, CONVERTIBLE, ANYTHING, UNKNOWN, UNLIKELY, IMPOSSIBLE = 10.0, 8.0, 5.0, 2.0, 1.0, -5.0, -100.0
 _TOP_TYPES = frozenset({"object", "any", "anyobject", "unknown"})
@@ -17,6 +18,7 @@ _TOP_TYPES = frozenset({"object", "any", "anyobject", "unknown"})
 _NUMBERS = ("byte", "short", "char", "int", "long", "float", "double", "number")
 _SPELLINGS = {"integer": "int", "character": "char", "bool": "boolean", "str": "string", "array": LIST}
 _FINAL = frozenset({*_NUMBERS[:-1], "boolean", "string", "class", LIST})
+_NUMERIC_CONSTANT = re.compile(r"(Byte|Short|Integer|Long|Float|Double|Int)\.\w+")
 _STANDARD_SUPERTYPES = {
     "string": ("charsequence", "comparable", "serializable", "stringprotocol"),
     "class": ("type",),
@@ -37,19 +39,27 @@ class Overloads(Collaborator):
         language = candidates[0].unit.language
         if language.self_parameter and not any("overload" in "".join(d.symbol.decorators) for d in candidates):
             return candidates[0], True
-        fitting = [(d, parameters) for d in candidates if (parameters := self.match(d, call)) is not None]
+        fitting = self.once((*candidates, _shape(call)), self._fitting, candidates, call)
         if not fitting:
             # Where overloads are inherited, one that does not fit means that the real one is outside.
             return (None, False) if language.overloads else (candidates[0], True)
-        if len(fitting) == 1 and not language.overloads:
+        if len(fitting) == 1 and not (language.overloads and self._may_inherit_more(fitting[0][0])):
             return fitting[0][0], True
         values = [self.resolver.values.of(argument, unit, call.scope, call.at) for argument in call.arguments]
+        # Any two lambdas with as many parameters fit alike.
+        kinds = [len(value.defs[0].parameters) if type(value) is Named else value for value in values]
+        return self.once((*candidates, _shape(call), "best", *kinds), self._best, fitting, values) or (None, False)
+
+    def _fitting(self, candidates: Sequence[Def], call: Call) -> list[tuple[Def, list[Def | None]]]:
+        return [(d, parameters) for d in candidates if (parameters := self.match(d, call)) is not None]
+
+    def _best(self, fitting: list[tuple[Def, list[Def | None]]], values: list[Value]) -> tuple[Def | None, bool]:
         scored = [(self._score(d, parameters, values), d) for d, parameters in fitting]
         best, chosen = max(scored, key=lambda entry: entry[0])
-        if best < IMPOSSIBLE / 2 and len(fitting) == 1 and self._may_inherit_more(chosen):
+        if best < IMPOSSIBLE / 2 and len(fitting) == 1:
             return None, False
         rivals = [d for score, d in scored if score == best and d.holder is chosen.holder]
-        return chosen, len(rivals) == 1 or not language.overloads
+        return chosen, len(rivals) == 1 or not chosen.unit.language.overloads
 
     def match(self, function: Def, call: Call) -> list[Def | None] | None:
         """The parameter that each argument goes to; none if the call does not fit."""
@@ -72,13 +82,25 @@ class Overloads(Collaborator):
             if parameter in waiting and (language.labels_select or not _variadic([parameter])):
                 waiting.remove(parameter)
             matched.append(parameter)
-        return matched if all(map(_can_be_left_out, waiting)) else None
+        for parameter in waiting:
+            declared = parameter.symbol.type
+            if "list" in parameter.symbol.modifiers and type(declared) is Apply and declared.base == TUPLE:
+                if matched.count(parameter) != len(declared.arguments):
+                    return None
+            elif not _can_be_left_out(parameter):
+                return None
+        return matched
 
-    def accepted_by(self, parameter: Def) -> Value:
-        """The type of one argument for this parameter."""
-        declared = self.once((parameter, "accepts"), self.resolver.types.declared, parameter)
+    def accepted(self, parameters: list[Def | None], position: int) -> Value:
+        """The type of the argument at a position, given each argument's parameter."""
+        parameter = parameters[position]
+        return self.accepted_by(parameter, position - parameters.index(parameter)) if parameter else None
+
+    def accepted_by(self, parameter: Def, nth: int = 0) -> Value:
+        """The type of one argument for this parameter, which is its `nth` if it is variadic."""
+        declared = self.resolver.types.declared(parameter)
         if _variadic([parameter]) and type(declared) is Outside and declared.arguments:
-            return declared.arguments[0]
+            return declared.arguments[min(nth, len(declared.arguments) - 1)]
         return declared
 
     def same_shape(self, method: Def, inherited: list[Def]) -> list[Def]:
@@ -94,11 +116,11 @@ class Overloads(Collaborator):
         return [other for other in same_arity if all(map(agrees, method.parameters, other.parameters))]
 
     def _may_inherit_more(self, function: Def) -> bool:
-        own = self.resolver.members.self_at(function.unit, function.header_scope)
+        own = self.once((function, "owner"), self.resolver.members.self_at, function.unit, function.header_scope)
         return type(own) is not Object or any(type(base) is Outside for base in self.resolver.members.lineage(own.type))
 
     def _score(self, function: Def, parameters: list[Def | None], values: list[Value]) -> float:
-        fits = (self._fit(value, self.accepted_by(d)) for d, value in zip(parameters, values, strict=True) if d)
+        fits = (self._fit(value, self.accepted(parameters, position)) for position, value in enumerate(values))
         # With all else equal, the one that needs no default and no variadic wins.
         return (
             sum(fits) - 0.01 * abs(len(function.parameters) - len(values)) - 0.5 * bool(_variadic(function.parameters))
@@ -110,19 +132,30 @@ class Overloads(Collaborator):
         if type(value) is Union:
             return min(self._fit(option, wanted) for option in value.options)
         if value == NULL:
-            return UNLIKELY if type(wanted) is Outside and wanted.name in (*_NUMBERS, "boolean") else UNKNOWN
+            if type(wanted) is Outside and wanted.name in (*_NUMBERS, "boolean"):
+                return UNLIKELY
+            return 0 if type(wanted) is Outside and _plain(wanted) in _TOP_TYPES else UNKNOWN
+        if type(value) is Outside and not value.instance and (constant := _NUMERIC_CONSTANT.fullmatch(value.name)):
+            value = Outside(_plain(Outside(constant[1])), (), True)
         if says_nothing(value) or wanted is None or (type(value) is Outside and not _is_known_type(value)):
-            return UNKNOWN
-        if (type(wanted) is Outside and _plain(wanted) in _TOP_TYPES) or (
-            type(wanted) is Object and wanted.type.kind == "generic"
-        ):
+            # What is unknown is likelier to need the overload that takes anything.
+            return ANYTHING if type(wanted) is Outside and _plain(wanted) in _TOP_TYPES else UNKNOWN
+        if type(wanted) is Object and wanted.type.kind == "generic":
+            bound = self.resolver.types.bound(wanted.type)
+            is_excluded = type(bound) is not Object and self._fit(value, bound) == IMPOSSIBLE
+            return UNLIKELY if is_excluded else ANYTHING
+        if type(wanted) is Outside and _plain(wanted) in _TOP_TYPES:
             return ANYTHING
         if type(value) is Named or type(value) is Signature:
             return self._fit_function(value, wanted)
+        if type(wanted) is Signature and not wanted.parameters:  # An autoclosure.
+            return self._fit(value, wanted.returns)
         if type(value) is Object:
             return self._fit_object(value, wanted)
         if type(value) is Outside and type(wanted) is Outside:
             return _fit_outside(value, wanted)
+        if type(wanted) is Object and not wanted.type.unit.language.overloads:
+            return UNKNOWN
         if type(value) is Outside and type(wanted) is Object and wanted.type.kind == "protocol":
             members = self.resolver.members
             extensions = members.outside_extensions(wanted.type.unit.language.family, value)
@@ -155,6 +188,11 @@ class Overloads(Collaborator):
         return UNLIKELY if is_open_ended or value.type.kind == "generic" else IMPOSSIBLE
 
 
+def _shape(call: Call) -> tuple[object, ...]:
+    """All that decides which parameter each argument goes to."""
+    return call.labels, *[type(argument) is Defined for argument in call.arguments]
+
+
 def _fit_outside(value: Outside, wanted: Outside) -> float:
     given, needed = _plain(value), _plain(wanted)
     if given == needed:
@@ -183,7 +221,10 @@ def _is_known_type(value: Outside) -> bool:
 
 
 def _variadic(parameters: Sequence[Def]) -> Def | None:
-    return next((parameter for parameter in parameters if "variadic" in parameter.symbol.modifiers), None)
+    for parameter in parameters:
+        if "variadic" in parameter.symbol.modifiers:
+            return parameter
+    return None
 
 
 def _label(parameter: Def) -> str:

@@ -76,7 +76,7 @@ class Types(Collaborator):
         if type(reference) is Named:
             definition = reference.defs[0]
             if definition.kind == "alias":
-                return self.once((definition, "alias"), self.declared, definition)
+                return self.declared(definition)
             if is_type(definition):
                 return Object(self.resolver.members.canonical(definition))
             return as_instance(self.resolver.values.of_reference(reference))
@@ -86,6 +86,9 @@ class Types(Collaborator):
 
     def declared(self, definition: Def) -> Value:
         """The type that a symbol declares, or the result that a callable does."""
+        return self.once((definition, "declared"), self._declared, definition)
+
+    def _declared(self, definition: Def) -> Value:
         declared = self.of(definition.symbol.type, definition.unit, definition.header_scope)
         modifiers = definition.symbol.modifiers
         if "variadic" in modifiers and "list" not in modifiers:
@@ -98,7 +101,8 @@ class Types(Collaborator):
         if symbol.type is None and symbol.values and type(result := symbol.values[0]) is Result:
             call = unit.facts.calls[result.call]  # `TypeVar("T", bound=Base)`
             return self.of(call.arguments[call.labels.index("bound")], unit, 0) if "bound" in call.labels else None
-        return self.declared(generic)
+        # A `where` clause declares it again, with more bounds.
+        return union(map(self.declared, unit.declared.get(symbol.scope, {}).get(symbol.name, ())))
 
     def applied(self, reference: Value, arguments: tuple[Expr, ...], unit: Unit, scope: int) -> Value:
         """A generic type with its arguments."""

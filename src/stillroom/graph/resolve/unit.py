@@ -12,8 +12,10 @@ from stillroom.syntax.facts import (
     Defined,
     Facts,
     Import,
+    Result,
     Symbol,
     extended_name,
+    filed_under,
 )
 from stillroom.syntax.language import Language
 
@@ -64,6 +66,7 @@ class Unit:
         self.declared: dict[int, dict[str, list[Def]]] = {0: {}}
         """For each scope, its names. A type's scope also has the properties that its methods assign."""
         self.parameters: dict[int, list[Def]] = {}
+        self.generics: dict[int, list[Def]] = {}
         self.extensions: dict[str, list[Def]] = {}
         """By the name of the type that they add to."""
         self.imported: dict[int, dict[str, list[Import]]] = {}
@@ -76,11 +79,13 @@ class Unit:
 
     def _file(self, definition: Def) -> None:
         symbol = definition.symbol
-        scopes = [symbol.scope]
         if symbol.kind == "parameter":
             self.parameters.setdefault(symbol.scope, []).append(definition)
-        if symbol.owner is not None:
-            self.extensions.setdefault(extended_name(symbol), []).append(definition)
+        elif symbol.kind == "generic" and symbol.name not in self.declared.get(symbol.scope, ()):
+            self.generics.setdefault(symbol.scope, []).append(definition)
+        scopes = [symbol.scope]
+        if symbol.owner is not None or symbol.kind == "macro":
+            self.extensions.setdefault(filed_under(symbol), []).append(definition)
             return
         if symbol.modifiers and ("assigned" in symbol.modifiers or "field" in symbol.modifiers):
             owners = [owner.symbol.body for owner in self.around(symbol.scope) if owner.kind in TYPE_KINDS][:1]
@@ -100,36 +105,50 @@ class Unit:
     @cached_property
     def uses(self) -> dict[int, tuple[int, int] | Def]:
         """Where each lambda or object literal stands: a call and a position in it, or the symbol that it is given to."""
-        uses: dict[int, tuple[int, int] | Def] = {}
+        return self._places_of(Defined)
+
+    @cached_property
+    def places(self) -> dict[int, tuple[int, int] | Def]:
+        """The same for the result of each call."""
+        return self._places_of(Result)
+
+    def _places_of(self, form: type[Defined | Result]) -> dict[int, tuple[int, int] | Def]:
+        def key(value: Defined | Result) -> int:
+            return value.symbol if isinstance(value, Defined) else value.call
+
+        found: dict[int, tuple[int, int] | Def] = {}
         for definition in self.defs:
-            uses.update((value.symbol, definition) for value in definition.symbol.values if type(value) is Defined)
+            found.update((key(value), definition) for value in definition.symbol.values if isinstance(value, form))
         for index, call in enumerate(self.facts.calls):
             for position, argument in enumerate(call.arguments):
-                if type(argument) is Defined:
-                    uses[argument.symbol] = (index, position)
-        return uses
+                if isinstance(argument, form):
+                    found[key(argument)] = (index, position)
+        return found
 
     @cached_property
     def entities(self) -> dict[int, str]:
         """The qualified name of each symbol that is an entity: one that has a name, and is not local."""
         names: dict[int, str] = {}
+        places: dict[int, tuple[list[Def], str]] = {}
         assigned = set()
         for definition in self.defs:
             symbol = definition.symbol
             if symbol.kind in LOCAL_KINDS or not (symbol.name or symbol.owner):
                 continue
-            around = list(self.around(symbol.scope))
+            if symbol.scope not in places:
+                around = list(self.around(symbol.scope))
+                places[symbol.scope] = around, _qualifier(around)
+            around, qualifier = places[symbol.scope]
             if "assigned" in symbol.modifiers:
                 around = around[next((i for i, outer in enumerate(around) if outer.kind in TYPE_KINDS), len(around)) :]
                 if not around or (around[0], symbol.name) in assigned:
                     continue
                 assigned.add((around[0], symbol.name))
+                qualifier = _qualifier(around)
             elif symbol.kind == "property" and around and not around[0].symbol.name and not around[0].symbol.owner:
                 continue  # The keys of object literals would outnumber everything else.
-            parts = [
-                part for outer in (definition, *around) for part in (outer.symbol.name, extended_name(outer.symbol))
-            ]
-            names[definition.index] = ".".join(filter(None, reversed(parts)))
+            own = symbol.name if symbol.owner is None else _qualifier([definition])[:-1]
+            names[definition.index] = qualifier + own
         return names
 
     @cached_property
@@ -151,8 +170,23 @@ class Unit:
         return entities
 
 
+def _qualifier(around: list[Def]) -> str:
+    """`Outer.Inner.`, from definitions that are listed innermost first."""
+    parts = (part for outer in reversed(around) for part in (extended_name(outer.symbol), outer.symbol.name))
+    return "".join(f"{part}." for part in parts if part)
+
+
 def is_callable(definition: Def) -> bool:
     return definition.kind in CALLABLE_KINDS
+
+
+def is_injected(function: Def) -> bool:
+    """Whether pytest fills its parameters, each from the fixture of that name."""
+    return function.unit.language.self_parameter and (function.symbol.name.startswith("test") or is_fixture(function))
+
+
+def is_fixture(function: Def) -> bool:
+    return any(decorator.partition("(")[0].endswith("fixture") for decorator in function.symbol.decorators)
 
 
 def is_type(definition: Def) -> bool:

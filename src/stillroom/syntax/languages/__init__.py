@@ -18,6 +18,8 @@ _REGISTRY = (
     ("svelte", "typescript", "svelte"),
     ("go", "go", "go"),
     ("java", "java", "java"),
+    ("swift", "swift", "swift"),
+    ("rust", "rust", "rs"),
 )
 _BY_EXTENSION = {extension: entry for entry in _REGISTRY for extension in entry[2].split()}
 

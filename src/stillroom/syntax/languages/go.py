@@ -55,7 +55,7 @@ def _types(reader: Reader, parameters: Node | None) -> tuple[Expr, ...]:
     return tuple(
         reader.expr(parameter.child_by_field_name("type"))
         for parameter in children(parameters)
-        for _ in parameter.children_by_field_name("name") or [None]
+        for _ in parameter.children_by_field_name("name") or [parameter]
     )
 
 
@@ -114,5 +114,5 @@ LANGUAGE = Language(
     generic_calls=False,
     self_names=frozenset(),
     super_names=frozenset(),
-    intrinsics={"new": "instance", "make": "instance", "append": "argument"},
+    intrinsics={"new": "instance", "make": "instance", "append": "argument", "sync.OnceValue": "argument"},
 )

@@ -39,6 +39,7 @@
 (range_clause left: (_ . (_) @name) right: (_) @value.key) @binding.local
 (range_clause left: (_ (_) . (_) @name) right: (_) @value.element) @binding.local
 (type_switch_statement alias: (_ (_) @name)) @binding.local
+(type_switch_statement alias: (_ (_) @name) (type_case "case" . (_) @type . ":") @binding.local @within)
 
 (call_expression) @call
 (comment) @comment

@@ -84,7 +84,7 @@ def _annotation(reader: Reader, node: Node) -> Expr:
         return _annotation(reader, node.named_children[0])
     if node.type == "string" and (quoted := _DOTTED_NAME.fullmatch(reader.text(node))):
         first, *rest = quoted[1].split(".")
-        return reduce(Member, rest, first)  # type: ignore[arg-type]
+        return reduce(Member, rest, first)
     return reader.expr(node)
 
 

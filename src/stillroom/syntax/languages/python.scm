@@ -24,7 +24,12 @@
 (with_item (as_pattern . (_) @value.entered alias: (_ (_) @name))) @binding.local
 (except_clause (as_pattern . (_) @type alias: (_ (_) @name)) @binding.local)
 
+(if_statement
+  condition: (call function: (identifier) @_test arguments: (_ . (identifier) @name . (_) @type))
+  consequence: (_) @binding.local @within (#eq? @_test "isinstance"))
+
 (return_statement (_) @return)
+(yield "yield" . (_) @return)
 (call) @call
 (decorator) @attribute
 (block . (expression_statement . (string) @doc))

@@ -17,15 +17,24 @@ from stillroom.syntax.reader import Reader
 _SCRIPT_BLOCK = re.compile(
     rb"<!--.*?-->|<script\b(?:\"[^\"]*\"|'[^']*'|[^>\"'])*>(.*?)</script", re.DOTALL | re.IGNORECASE
 )
+_UNENDED_SIGNATURE = re.compile(rb"([\w>\]})][ \t]*\n(?:[ \t]*(?:/[/*][^\n]*|\*[^\n]*)?\n)*[ \t]*)[ \t]<")
+_IMPORTED_TYPE = re.compile(rb"(?<=typeof )import\(['\"][^\n)]*\)|\bimport\(['\"][^\n)]*\)(?=\.[A-Z])")
 _BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
-def _only_scripts(source: bytes) -> bytes:
+def _mended(source: bytes) -> Iterator[bytes]:
+    """Valid TypeScript that the grammar trips over is rewritten to something of the same length that it reads."""
+    yield source
+    source = _UNENDED_SIGNATURE.sub(rb"\1;<", source.replace(b"export type *", b"export      *"))
+    yield _IMPORTED_TYPE.sub(lambda found: b"_" * len(found[0]), source)
+
+
+def _only_scripts(source: bytes) -> Iterator[bytes]:
     kept = bytearray(source.translate(_BLANKS))
     for block in _SCRIPT_BLOCK.finditer(source):
         if block[1]:
             kept[block.start(1) : block.end(1)] = block[1]
-    return bytes(kept)
+    yield bytes(kept)
 
 
 def _read_import(reader: Reader, captures: Captures) -> Iterator[Imported]:
@@ -170,6 +179,6 @@ LANGUAGE = Language(
         **dict.fromkeys(("Array.from", "Object.values"), "items"),
     },
 )
-_TYPESCRIPT = replace(LANGUAGE, grammar=tree_sitter_typescript.language_typescript, extra_patterns="")
+_TYPESCRIPT = replace(LANGUAGE, grammar=tree_sitter_typescript.language_typescript, extra_patterns="", prepare=_mended)
 _COMPONENT = replace(_TYPESCRIPT, prepare=_only_scripts)
 DIALECTS = {"ts": _TYPESCRIPT, "mts": _TYPESCRIPT, "cts": _TYPESCRIPT, "vue": _COMPONENT, "svelte": _COMPONENT}

@@ -52,6 +52,10 @@
 (program (expression_statement (assignment_expression left: (_) @_left right: (_) @value) @binding.variable @named.default @modifier.export) (#eq? @_left "module.exports"))
 (program (expression_statement (assignment_expression left: (member_expression object: (_) @_left property: (_) @name) right: (_) @value) @binding.variable @modifier.export) (#any-of? @_left "exports" "module.exports"))
 
+(if_statement
+  condition: (_ (binary_expression left: (identifier) @name "instanceof" right: (_) @type))
+  consequence: (statement_block) @binding.local @within)
+
 (export_statement value: (_) @value) @binding.variable @named.default @modifier.export
 (export_statement declaration: (_) @attribute.export)
 (export_statement "default" declaration: (_) @attribute.default)
