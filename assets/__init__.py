@@ -1,0 +1,1 @@
+"""One thin asset a phase, with its checks."""

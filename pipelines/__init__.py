@@ -1,0 +1,1 @@
+"""Jobs, sensors and schedules, and the running of them. `definitions` holds the code location."""

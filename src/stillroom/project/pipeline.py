@@ -1,7 +1,72 @@
 """The main job, run through Dagster."""
 
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from stillroom.errors import UsageError
 from stillroom.project.base import ProjectBase
+
+if TYPE_CHECKING:
+    from stillroom.pipelines.status import Status
+    from stillroom.pipelines.summary import BootstrapReport
+    from stillroom.resources.progress import Listener, Step
 
 
 class Pipeline(ProjectBase):
-    pass
+    def bootstrap(
+        self,
+        *,
+        analyst: str = "miner",
+        dimensions: Iterable[str] = (),
+        full: bool = False,
+        skip_guard: bool = False,
+        max_files: int | None = None,
+        progress: Listener | None = None,
+    ) -> BootstrapReport:
+        """Materialise every asset, redoing only what is due. A dimension that fails is named in the report."""
+        from stillroom.graph.scan import Scan, survey_tree
+        from stillroom.resources.analysts import check_kind
+        from stillroom.resources.bootstrap import Bootstrap, Options
+
+        check_kind(analyst)
+        options = Options(full, skip_guard, max_files, known_dimensions(dimensions))
+        survey = survey_tree(self.workspace, max_files)
+        if not survey.files:
+            Scan.start(self.workspace, survey)  # It says why there is nothing to read, before Dagster is imported.
+
+        from stillroom.pipelines.runner import open_runner
+        from stillroom.pipelines.summary import summarise
+        from stillroom.resources.progress import listening
+        from stillroom.resources.repositories import add_repository
+
+        def hear(step: Step) -> None:
+            steps.append(step)
+            if progress:
+                progress(step)
+
+        steps: list[Step] = []
+        workspace = add_repository(self.workspace.home, str(self.workspace.root))
+        with open_runner(workspace.home) as runner, listening(hear):
+            runner.bootstrap(workspace.identity.key, options, analyst)
+        return summarise(Bootstrap.resume(workspace), steps)
+
+    def status(self) -> Status:
+        """The snapshots, the last bootstrap and the disk use, with a mend for each fault."""
+        from stillroom.pipelines.status import read_status
+
+        return read_status(self.workspace)
+
+
+def known_dimensions(names: Iterable[str]) -> tuple[str, ...]:
+    from difflib import get_close_matches
+
+    from stillroom.knowledge.dimensions import all_dimensions
+
+    chosen = tuple(dict.fromkeys(part.strip().lower() for name in names for part in name.split(",")))
+    for name in chosen:
+        if name not in all_dimensions():
+            nearest = get_close_matches(name, all_dimensions(), n=1, cutoff=0)[0]
+            raise UsageError(f"no dimension is called {name!r}; did you mean {nearest}?")
+    return chosen

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 import msgspec
@@ -11,6 +12,8 @@ from stillroom.errors import StillroomError
 from stillroom.store.home import lock, prepare_home, write_atomically
 
 MAIN_TREE = ""
+USER_NAMESPACE = "default"
+"""The user's own memories are kept under this name, so no repository gets it."""
 
 
 class Repository(msgspec.Struct):
@@ -64,12 +67,26 @@ class Registry:
                 for tree, known_root in repository.trees.items():
                     if known_root == str(root):
                         return Identity(name, tree)
+        with self._editing() as repositories:
+            return _register(repositories, root, anchor, first_commit())
+
+    def adopt(self, roots: Mapping[Identity, Path]) -> None:
+        """Take over the names that other machines gave, so that a repository has one name on all of them."""
+        if missing := roots.keys() - self.roots().keys():
+            with self._editing() as repositories:
+                for identity in sorted(missing, key=lambda identity: identity.key):
+                    root = roots[identity]
+                    anchor = root if root.is_dir() and not (root / ".git").exists() else root / ".git"
+                    repository = repositories.setdefault(identity.repository, Repository(str(anchor)))
+                    repository.trees.setdefault(identity.tree, str(root))
+
+    @contextmanager
+    def _editing(self) -> Iterator[dict[str, Repository]]:
         prepare_home(self._home)
         with lock(self._home / "repositories.lock"):
             repositories = self.repositories()
-            identity = _register(repositories, root, anchor, first_commit())
+            yield repositories
             write_atomically(self._path, msgspec.json.format(msgspec.json.encode(repositories)))
-        return identity
 
 
 def _register(repositories: dict[str, Repository], root: Path, anchor: Path, first_commit: str | None) -> Identity:
@@ -98,7 +115,7 @@ def _unused_name(folder_name: str, taken: Container[str]) -> str:
     stem = re.sub(r"[^\w.-]+", "-", os.fsencode(folder_name).decode(errors="replace").lower()).strip("-.")[:60]
     name = stem = stem or "repository"
     number = 1
-    while name in taken:
+    while name in taken or name == USER_NAMESPACE:
         number += 1
         name = f"{stem}-{number}"
     return name

@@ -4,21 +4,27 @@ from __future__ import annotations
 
 import hashlib
 import os
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar, get_args
 
 import msgspec
 
 from stillroom.store.home import lock, replacing, write_atomically
+from stillroom.store.marks import holding, is_held
 from stillroom.store.registry import MAIN_TREE
 
 if TYPE_CHECKING:
     import polars as pl
 
-Kind = Literal["graph", "knowledge", "matrix"]
+    from stillroom.store.superseding import Claim
+
+Kind = Literal["graph", "knowledge", "matrix", "bootstrap", "delivery"]
+"""A `bootstrap` snapshot holds what each phase found on the way to the knowledge; `delivery`, the preview."""
 T = TypeVar("T")
 
 KEPT = 5
+_READERS = ".readers"
 
 
 def fingerprint(*parts: object) -> str:
@@ -29,9 +35,14 @@ def fingerprint(*parts: object) -> str:
 class Snapshot:
     """A folder of tables and records. Each is written whole, so its presence means that its step finished."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, claim: Claim | None = None) -> None:
         self.path = path
         self.id = path.name
+        self._claim = claim
+
+    def held(self) -> AbstractContextManager[None]:
+        """For a reader that may outlast several publications: clean-up spares the snapshot meanwhile."""
+        return holding(self.path / _READERS)
 
     def table_path(self, name: str) -> Path:
         return self.path / f"{name}.parquet"
@@ -50,6 +61,7 @@ class Snapshot:
         return pl.scan_parquet(self.table_path(name), glob=False)
 
     def write_table(self, name: str, table: pl.DataFrame) -> None:
+        _check(self._claim)
         with replacing(self.table_path(name)) as temporary:
             table.write_parquet(temporary, compression="lz4", statistics=False)
 
@@ -60,7 +72,11 @@ class Snapshot:
         return msgspec.json.decode((self.path / f"{name}.json").read_bytes(), type=shape)
 
     def write_record(self, name: str, value: object) -> None:
-        write_atomically(self.path / f"{name}.json", msgspec.json.encode(value))
+        self.write_file(f"{name}.json", msgspec.json.encode(value))
+
+    def write_file(self, name: str, data: bytes) -> None:
+        _check(self._claim)
+        write_atomically(self.path / name, data)
 
 
 class Pointer(msgspec.Struct):
@@ -78,11 +94,12 @@ class Draft(msgspec.Struct):
 
 
 class Snapshots:
-    """One working tree's pointers into its repository's snapshots."""
+    """One working tree's pointers into its repository's snapshots. With a claim, writing needs it to be current."""
 
-    def __init__(self, repository_folder: Path, tree: str) -> None:
+    def __init__(self, repository_folder: Path, tree: str, claim: Claim | None = None) -> None:
         self._repository_folder = repository_folder
         self._tree = tree
+        self._claim = claim
 
     def tree_folder(self, tree: str | None = None) -> Path:
         return self._repository_folder / "trees" / f"@{self._tree if tree is None else tree}"
@@ -104,12 +121,13 @@ class Snapshots:
         return snapshot if _sizes(snapshot).items() >= pointer.sizes.items() else None
 
     def open(self, kind: Kind, snapshot_id: str) -> Snapshot:
-        return Snapshot(self._repository_folder / "snapshots" / kind / snapshot_id)
+        return Snapshot(self._repository_folder / "snapshots" / kind / snapshot_id, self._claim)
 
     def start(self, kind: Kind, snapshot_id: str, needs: tuple[Snapshot, ...] = ()) -> Snapshot:
         """Make this the tree's draft. What an earlier run finished under the same id is kept, unless it was damaged."""
         snapshot = self.open(kind, snapshot_id)
         with lock(self._repository_folder / "snapshots.lock"):
+            _check(self._claim)
             published, found = _read(snapshot.path / "published", dict[str, int]) or {}, _sizes(snapshot)
             if not found.items() >= published.items():
                 _remove(snapshot.path)
@@ -129,6 +147,7 @@ class Snapshots:
 
         path = self.tree_folder() / f"{kind}.pointer"
         with lock(self._repository_folder / "snapshots.lock"):
+            _check(self._claim)
             earlier = [known for known in (_read(path, Pointer) or Pointer()).history if known != snapshot.id]
             sizes = _sizes(snapshot)
             write_atomically(snapshot.path / "published", msgspec.json.encode(sizes))
@@ -139,6 +158,18 @@ class Snapshots:
         """Every snapshot of this kind that the repository still holds."""
         return [Snapshot(path) for path in (self._repository_folder / "snapshots" / kind).glob("*")]
 
+    def clean_up(self, drop: bool = False) -> None:
+        """Remove the snapshots that nothing refers to; with `drop`, this tree first lets go of all of its own."""
+        with lock(self._repository_folder / "snapshots.lock"):
+            for path in self.references() if drop else ():
+                path.unlink(missing_ok=True)
+            for kind in get_args(Kind):
+                self._remove_unused(kind)
+
+    def references(self) -> list[Path]:
+        """The tree's pointers and drafts."""
+        return sorted(path for path in self.tree_folder().glob("*.*") if path.suffix in (".pointer", ".draft"))
+
     def _remove_unused(self, kind: Kind) -> None:
         trees = self._repository_folder / "trees"
         used: set[str] = set()
@@ -148,8 +179,13 @@ class Snapshots:
             if draft := _read(path, Draft):
                 used.update([f"{path.stem}/{draft.id}", *draft.needs])
         for snapshot in self.kept(kind):
-            if _name(snapshot.path) not in used:
+            if _name(snapshot.path) not in used and not is_held(snapshot.path / _READERS):
                 _remove(snapshot.path)
+
+
+def _check(claim: Claim | None) -> None:
+    if claim:
+        claim.check()
 
 
 def _name(folder: Path) -> str:

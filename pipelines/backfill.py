@@ -1,0 +1,119 @@
+"""Bootstraps many repositories: here, one run each, or on the fleet's workers."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import dagster as dg
+import msgspec
+from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
+from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemotePartitionSetOrigin, RemoteRepositoryOrigin
+from dagster._core.utils import make_new_backfill_id
+
+from stillroom.errors import StillroomError, UsageError
+from stillroom.knowledge.recipe import SERVED
+from stillroom.knowledge.stored import stored_recipes
+from stillroom.pipelines.instance import LOCATION, broker_url
+from stillroom.pipelines.jobs import RETRIES, bootstrap_config
+from stillroom.pipelines.runner import Runner, open_runner
+from stillroom.resources.bootstrap import Options
+from stillroom.resources.repositories import pull, trees_of
+from stillroom.store.roster import Entry, Roster
+
+_POLL_SECONDS = 1
+
+
+class Outcome(msgspec.Struct):
+    repository: str
+    state: str = "waiting"
+    attempts: int = 0
+    seconds: float = 0.0
+    recipes: int = 0
+    problem: str = ""
+
+
+Listener = Callable[[Outcome], object]
+
+
+def backfill(home: Path, entries: Sequence[Entry], options: Options, analyst: str, tell: Listener) -> list[Outcome]:
+    outcomes = {entry.key: Outcome(entry.key) for entry in entries}
+    with open_runner(home) as runner:
+        (_on_workers if broker_url() else _here)(runner, outcomes, options, analyst, tell)
+    roster = Roster(home).entries()
+    for key, tree in trees_of(home, entries).items():
+        outcome, entry = outcomes[key], roster.get(key)
+        if entry and entry.problem and outcome.state == "failed":
+            outcome.state, outcome.problem = entry.state, entry.problem
+        pull(tree)
+        outcome.recipes = sum(recipe.state in SERVED for recipe in stored_recipes(tree).values())
+    return list(outcomes.values())
+
+
+def _here(runner: Runner, outcomes: dict[str, Outcome], options: Options, analyst: str, tell: Listener) -> None:
+    # Those that failed are tried again after all the others, which so never wait for them.
+    for attempt in range(1, RETRIES + 2):
+        for key, outcome in outcomes.items():
+            if outcome.state == "completed":
+                continue
+            started, outcome.state, outcome.attempts = time.perf_counter(), "running", attempt
+            tell(outcome)
+            try:
+                runner.bootstrap_in_one_run(key, options, analyst)
+                outcome.state, outcome.problem = "completed", ""
+            except StillroomError as error:
+                outcome.state, outcome.problem = "failed", str(error)
+            outcome.seconds = round(outcome.seconds + time.perf_counter() - started, 2)
+            tell(outcome)
+
+
+def _on_workers(runner: Runner, outcomes: dict[str, Outcome], options: Options, analyst: str, tell: Listener) -> None:
+    """Hand the daemon a backfill, as the UI does, and follow it. It goes on if this process is stopped."""
+    instance, backfill_id = runner.instance, make_new_backfill_id()
+    if not instance.get_daemon_statuses(["BACKFILL"])["BACKFILL"].healthy:
+        raise UsageError("the fleet's Dagster daemon is not running; start it with `stillroom ui`")
+    origin = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(LOCATION), "__repository__")
+    request = PartitionBackfill(
+        backfill_id,
+        BulkActionStatus.REQUESTED,
+        from_failure=False,
+        tags={},
+        backfill_timestamp=time.time(),
+        run_config=bootstrap_config(options, analyst),
+        partition_set_origin=RemotePartitionSetOrigin(
+            repository_origin=origin, partition_set_name="bootstrap_partition_set"
+        ),
+        partition_names=list(outcomes),
+    )
+    instance.add_backfill(request)
+    while True:
+        request = instance.get_backfill(backfill_id) or request
+        records = instance.get_run_records(dg.RunsFilter.for_backfill(backfill_id), ascending=True)
+        for key, before in outcomes.items():
+            outcomes[key] = _outcome(
+                key, [each for each in records if each.dagster_run.tags["dagster/partition"] == key]
+            )
+            if outcomes[key].state != before.state:
+                tell(outcomes[key])
+        if request.status == BulkActionStatus.FAILED:
+            raise StillroomError(f"the daemon could not run backfill {backfill_id}; `stillroom ui` shows why")
+        submitting = request.status == BulkActionStatus.REQUESTED and len(records) < len(outcomes)
+        if not submitting and all(
+            each.state in ("completed", "failed") or not each.attempts for each in outcomes.values()
+        ):
+            return
+        time.sleep(_POLL_SECONDS)
+
+
+def _outcome(key: str, attempts: list[dg.RunRecord]) -> Outcome:
+    if not attempts:
+        return Outcome(key)
+    run = attempts[-1].dagster_run
+    seconds = sum(each.end_time - each.start_time for each in attempts if each.end_time and each.start_time)
+    if run.is_success:
+        state = "completed"
+    elif run.is_finished:
+        state = "retrying" if run.is_failure and len(attempts) <= RETRIES else "failed"
+    else:
+        state = "running" if run.status == dg.DagsterRunStatus.STARTED else "waiting"
+    problem = f"run {run.run_id} ended as {run.status.value.lower()}" if state == "failed" else ""
+    return Outcome(key, state, len(attempts), round(seconds, 2), problem=problem)

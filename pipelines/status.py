@@ -1,0 +1,79 @@
+"""How a working tree stands, with a mend for each fault."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+
+from stillroom.pipelines.watching import current_stamp
+from stillroom.resources.inputs import source_stamp
+from stillroom.source.workspace import Workspace
+from stillroom.store.roster import Entry, Roster
+from stillroom.store.snapshots import Kind
+
+_MADE_BY: dict[Kind, str] = {"graph": "scan", "knowledge": "bootstrap", "matrix": "bootstrap"}
+
+
+class Published(msgspec.Struct):
+    id: str
+    published_at: float
+    borrowed: bool
+    """From the main working tree, until this one is bootstrapped itself."""
+
+
+class Fault(msgspec.Struct):
+    problem: str
+    mend: str
+
+
+class Status(msgspec.Struct):
+    repository: str
+    worktree: str
+    """Empty for the main one."""
+    root: str
+    home: str
+    bootstrap: str
+    """The state of the last one."""
+    snapshots: dict[str, Published | None]
+    bytes_used: dict[str, int]
+    faults: list[Fault]
+
+
+def read_status(workspace: Workspace) -> Status:
+    identity, snapshots = workspace.identity, workspace.snapshots
+    entry = Roster(workspace.home).entries().get(identity.key) or Entry(identity.key, "")
+    faults = _bootstrap_faults(workspace, entry)
+    published: dict[str, Published | None] = dict.fromkeys(_MADE_BY)
+    for kind, command in _MADE_BY.items():
+        pointer = snapshots.pointer(kind)
+        if current := snapshots.current(kind):
+            borrowed = snapshots.pointer_path(kind).parent != snapshots.tree_folder()
+            published[kind] = Published(current.id, pointer.published_at, borrowed)
+        elif pointer.history:
+            faults.append(Fault(f"the {kind} snapshot is damaged", f"run `stillroom {command}`"))
+    used = {"repository": _size(workspace.folder), "home": _size(workspace.home)}
+    root, home = str(workspace.root), str(workspace.home)
+    return Status(identity.repository, identity.tree, root, home, entry.state, published, used, faults)
+
+
+def _bootstrap_faults(workspace: Workspace, entry: Entry) -> list[Fault]:
+    again = "run `stillroom bootstrap`"
+    if entry.state == "new":
+        return [] if workspace.snapshots.current("knowledge") else [Fault("no conventions have been learned", again)]
+    if entry.state == "interrupted":
+        return [Fault("the last bootstrap was interrupted", f"{again} to resume it")]
+    if entry.problem:
+        return [Fault(f"in the last bootstrap: {entry.problem}", f"{again}; `stillroom ui` has the log")]
+    if entry.stamp and entry.stamp != source_stamp(workspace, current_stamp(workspace)):
+        return [Fault("the code or stillroom has changed since the last bootstrap", f"{again} to learn from it")]
+    return []
+
+
+def _size(folder: Path) -> int:
+    total = 0
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            with suppress(FileNotFoundError):  # A clean-up may be at work.
+                total += Path(parent, name).lstat().st_size
+    return total

@@ -1,0 +1,94 @@
+from __future__ import annotations
+
+import shlex
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from stillroom.cli.bootstrapping import analyst_option, dimension_option, full_option, showing_steps
+from stillroom.cli.shared import echo_json, echo_skipped, echo_table, json_option, open_project, printable
+from stillroom.source.remote import is_url, public_url
+from stillroom.store.home import home_folder
+
+if TYPE_CHECKING:
+    from stillroom.pipelines.summary import BootstrapReport
+
+BEST = 10
+
+
+@click.command()
+@click.argument("source", metavar="[PATH | GIT_URL]", default=".")
+@analyst_option
+@dimension_option
+@full_option
+@click.option("--skip-guard", is_flag=True, help="Leave out the audit of today's code.")
+@click.option("--max-files", type=click.IntRange(1), metavar="N", help="Read only the first N source files.")
+@json_option
+@click.pass_context
+def command(
+    context: click.Context,
+    source: str,
+    analyst: str,
+    dimensions: tuple[str, ...],
+    full: bool,
+    skip_guard: bool,
+    max_files: int | None,
+    as_json: bool,
+) -> None:
+    """Learn a repository's conventions.
+
+    Run it again at any time: it redoes only what is due, and resumes what was interrupted.
+
+    \b
+    Examples:
+      stillroom bootstrap
+      stillroom bootstrap https://github.com/pallets/flask
+      stillroom bootstrap --dimension testing-quality --json
+    """
+    started = time.perf_counter()
+    if is_url(source):
+        from stillroom.resources.repositories import add_repository
+
+        click.echo(printable(f"fetching {public_url(source)}"), err=True)
+        source = str(add_repository(home_folder(), source).root)
+    project = open_project(source)
+    with showing_steps() as progress:
+        report = project.bootstrap(
+            analyst=analyst,
+            dimensions=dimensions,
+            full=full,
+            skip_guard=skip_guard,
+            max_files=max_files,
+            progress=progress,
+        )
+    if as_json:
+        echo_json(report)
+    else:
+        _echo_summary(report, time.perf_counter() - started)
+    context.exit(report.state != "completed")
+
+
+def _echo_summary(report: BootstrapReport, seconds: float) -> None:
+    languages = ", ".join(f"{language} {count:,}" for language, count in report.languages.items())
+    click.echo(f"{report.repository}: read {report.files:,} files ({languages}) in {seconds:.1f} s")
+    echo_skipped(report.skipped)
+    for why in dict.fromkeys(report.failures.values()):
+        click.echo(
+            printable(f"failed ({why}): {', '.join(name for name, its in report.failures.items() if its == why)}")
+        )
+    if report.recipes:
+        dimensions = len({recipe.dimension for recipe in report.recipes})
+        best = f"; the best {BEST}" if len(report.recipes) > BEST else ""
+        click.echo(f"\nconventions: {len(report.recipes):,}, in {dimensions} of the dimensions{best}:\n")
+        rows = ((f"{each.conforming:,}", f"{each.exceptions:,}", each.title) for each in report.recipes[:BEST])
+        echo_table(("do", "don't", "convention"), rows)
+    elif not report.failures:
+        click.echo("\nNo convention has enough evidence yet: a rule needs several committed files that follow it.")
+    here = Path.cwd().is_relative_to(report.root)
+    prefix = "stillroom" if here else f"stillroom -C {printable(shlex.quote(report.root))}"
+    click.echo("\nNext:")
+    click.echo(f"  {prefix} recipes list  # every convention, with its evidence")
+    click.echo(f"  {prefix} guard         # check your changes against them")
+    click.echo("  stillroom ui  # this run in Dagster")

@@ -1,0 +1,1 @@
+"""What agents and people read: instruction files, and their preview in the store."""
