@@ -28,9 +28,10 @@ START = 1_700_000_000
 DAY = 86_400
 # The peak is read inside the child, since a forked child's `ru_maxrss` starts from its parent's. It needs Linux.
 REBUILD = """
-import pathlib, re, sys, stillroom
+import pathlib, sys, stillroom
 stillroom.Project(sys.argv[1]).rebuild_matrix(full=True)
-print(re.search(r"VmHWM:\\s*(\\d+)", pathlib.Path("/proc/self/status").read_text())[1] if sys.platform == "linux" else 0)
+status = pathlib.Path("/proc/self/status")
+print(status.read_text().partition("VmHWM:")[2].split()[0] if status.exists() else 0)
 """
 SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "aiou"]
 

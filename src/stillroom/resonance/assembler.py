@@ -78,7 +78,7 @@ class Assembler:
         if plane != "file":
             # These are used less often than files, so a chance among all nodes would seldom let them in.
             supported |= self._covered[start:end] >= min(_LEAST_COVER * self._asked, _ENOUGH_WORDS)
-            supported |= reading.spread[start:end] >= _LEAST_SPREAD
+            supported |= (reading.seeds + reading.spread)[start:end] >= _LEAST_SPREAD
             if self._meaning is not None:
                 supported |= self._meaning[start:end] >= _RELATED_COSINE
         if plane in ("memory", "soul"):
@@ -111,9 +111,7 @@ class Assembler:
     @cached_property
     def _covered(self) -> Floats:
         """The weight of the task's words in each node's name or description."""
-        postings, size = self._reading.postings, len(self._scores)
-        named = postings.columns < size
-        return np.bincount(postings.columns[named], self._reading.known.repeat(postings.lengths)[named], size)
+        return self._reading.postings.unweighted().combine(self._reading.known)[: len(self._scores)]
 
     @cached_property
     def _involvement(self) -> Floats:
@@ -129,14 +127,17 @@ class Assembler:
     def _attachment(self) -> Floats:
         """The chance that the task is about a node that each node is linked to."""
         edges = self._matrix.transitions.select(self._leading, len(self._scores))
-        return edges._replace(values=np.sign(edges.values)).combine(self._involvement[self._leading])
+        return edges.unweighted().combine(self._involvement[self._leading])
 
     def _why(self, place: int) -> str:
         """Up to two reasons; none for a node that has nothing worth saying."""
         reasons = [matched] if (matched := self._matched(place)) else []
         if (task := self._witnesses[place]) != _NONE:
             reasons.append(f'used for "{self._matrix.registry.tasks[task]}"')
-        if len(reasons) < 2 and (source := self._sources[place]) != _NONE:
+        source = self._sources[place]
+        if source != _NONE and (
+            not reasons or (len(reasons) < 2 and self._involvement[source] > self._involvement[place])
+        ):
             reasons.append(f"goes with {self._id(source)}")
         if not reasons and self._meaning is not None and self._meaning[place] >= _RELATED_COSINE:
             return "close in meaning"

@@ -71,7 +71,7 @@ class Builder:
         self.activity = Activity.of(events, self._keys)
         self._planes = np.array([PLANES.index(item.plane) for item in items], np.int8)
         edges = self._planes.searchsorted(np.arange(len(PLANES) + 1)).tolist()
-        self._spans = {plane: (edges[at], edges[at + 1]) for at, plane in enumerate(PLANES)}
+        self._spans = {str(plane): (edges[at], edges[at + 1]) for at, plane in enumerate(PLANES)}
         self._summaries = {
             at: shortened(item.text, _SUMMARY_CHARACTERS)
             for at, item in enumerate(items)

@@ -15,7 +15,7 @@ from stillroom.resonance.model import Cluster
 from stillroom.resonance.rows import TINY, Indices
 
 MAX_CLUSTERS = 200
-_LEAST_AFFINITY = (0.0, 0.08, 0.12)
+_LEAST_AFFINITY = (0.0, 0.06, 0.1)
 _NAMING_MEMBERS = 40
 _NAME_WORDS = 3
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+\d*|[^\W\d_a-zA-Z]+")
@@ -38,15 +38,18 @@ def find_clusters(matrix: Matrix, uses: Indices) -> list[Cluster]:
 
 
 def _labels(weights: csr_array) -> Indices:
-    """In each round every group joins the one that it is closest to, if that is close enough.
+    """In each round every group joins the one that it is closest to, if that is close enough, and closer than by chance.
 
     Closeness is divided by both groups' total weights, so a file that every commit touches draws in nothing.
     """
-    weights, labels = csr_array(weights + weights.T), np.arange(weights.shape[0])
+    weights = csr_array(weights + weights.T)
+    labels: Indices = np.arange(weights.shape[0])
     for least in _LEAST_AFFINITY:
         size, rows = weights.shape[0], row_numbers(weights)
         scale = 1 / np.sqrt(weights.sum(axis=1) + TINY)
-        affinity = weights.data * scale[rows] * scale[weights.indices] * (rows != weights.indices)
+        scales = scale[rows] * scale[weights.indices]
+        affinity = weights.data * scales * (rows != weights.indices)
+        affinity[weights.data * weights.data.sum() * scales**2 <= 1] = 0
         best = np.zeros(size, affinity.dtype)
         np.maximum.at(best, rows, affinity)
         joins = np.flatnonzero((affinity == best[rows]) & (affinity > least))
@@ -64,7 +67,7 @@ def _word_weights(matrix: Matrix, members: list[int], uses: Indices) -> dict[str
         plane, _, name = matrix.registry.keys[place].partition(":")
         text = _EXTENSION.sub("", name) if plane in ("file", "skill") else matrix.registry.summaries.get(place, "")
         found = [word for word in map(str.lower, _WORD.findall(text)) if len(word) > 1 and word not in _COMMONPLACE]
-        for word in dict.fromkeys(found or [name]):
+        for word in dict.fromkeys(found or [name.rpartition("/")[2]]):
             weights[word] = weights.get(word, 0) + log(2 + uses[place]) / max(1, len(found)) ** 0.5
     return weights
 

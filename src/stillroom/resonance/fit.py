@@ -53,7 +53,7 @@ def fit_weights(examples: Examples, defaults: Floats, pull: float = PULL_TO_DEFA
         expected, means = chances * found, (chances[:, None, :] @ signals)[:, 0]
         gradient = (expected - answers).ravel() @ flat + pull * (weights - defaults)
         curvature = (flat * expected.reshape(-1, 1)).T @ flat - (means * found).T @ means + pull * np.eye(count)
-        step = np.linalg.solve(curvature, gradient).astype(np.float32)
+        step: Floats = np.linalg.solve(curvature, gradient).astype(np.float32)
         while (trial := judge(weights - step))[0] > loss:
             if np.abs(step := step / 2).max() < _SMALLEST_STEP:
                 return weights

@@ -88,7 +88,7 @@ def co_use(activity: Activity, fading: Decay, settings: Settings) -> csr_array:
     share = fading.gain[fading.day(activity.task_at)] / np.maximum(sizes - 1, 1)
     paired = np.flatnonzero((sizes > 1) & (sizes <= LARGEST_TASK))
     members = members[paired]
-    together = csr_array(members.T) @ scale_rows(members, share[paired])
+    together: csr_array = csr_array(members.T) @ scale_rows(members, share[paired])
     together.data[together.indices == row_numbers(together)] = 0
 
     later, laters, earliers = np.flatnonzero(activity.stream != NO_STREAM), [], []
@@ -104,7 +104,9 @@ def co_use(activity: Activity, fading: Decay, settings: Settings) -> csr_array:
         return together
     later = np.concatenate(laters)
     weights = fading.gain[fading.day(activity.at)] / np.maximum(np.bincount(later, minlength=len(activity.at)), 1)
-    return together + _both_ways(activity.node[later], np.concatenate(earliers), weights[later], activity.size)
+    return csr_array(
+        together + _both_ways(activity.node[later], np.concatenate(earliers), weights[later], activity.size)
+    )
 
 
 def adopt_isolated(weights: csr_array, cold: csr_array, skills: Indices, weight: float) -> csr_array:
@@ -115,7 +117,7 @@ def adopt_isolated(weights: csr_array, cold: csr_array, skills: Indices, weight:
         return weights
     isolated = np.flatnonzero(weights.sum(axis=1) == 0)
     ends = (isolated.repeat(len(general)), np.tile(general, len(isolated)))
-    return weights + csr_array((np.full(len(ends[0]), weight, np.float32), ends), shape=weights.shape)
+    return csr_array(weights + csr_array((np.full(len(ends[0]), weight, np.float32), ends), shape=weights.shape))
 
 
 def normalise(weights: csr_array, frequency: Indices, planes: Indices, settings: Settings) -> csr_array:
@@ -126,7 +128,7 @@ def normalise(weights: csr_array, frequency: Indices, planes: Indices, settings:
         values *= (1 / np.log1p(np.maximum(frequency, 1))).take(targets)
     values[planes.repeat(lengths) != planes.take(targets)] *= settings.cross_plane
     matrix = csr_array((values, targets.copy(), weights.indptr.copy()), shape=weights.shape)
-    values /= np.maximum(matrix @ np.ones(len(planes)), TINY**4).repeat(lengths)
+    values /= np.maximum(matrix.sum(axis=1), TINY**4).repeat(lengths)
     matrix.data = values.astype(np.float32)
     matrix.eliminate_zeros()
     return matrix

@@ -48,6 +48,7 @@ class Cluster(msgspec.Struct, frozen=True):
 
 class Rebuilt(msgspec.Struct, frozen=True):
     snapshot: str
+    """A fingerprint of all that went into the matrix."""
     changed: bool
     nodes: dict[str, int]
     edges: int

@@ -1,5 +1,6 @@
 """Brings a working tree's matrix up to date, and publishes it."""
 
+import os
 import shutil
 from collections.abc import Sequence
 
@@ -27,6 +28,7 @@ from stillroom.source.text import content_hash, read_text
 from stillroom.source.workspace import AGREED_FOLDER, Workspace
 from stillroom.store.database import open_database
 from stillroom.store.home import lock
+from stillroom.store.registry import Registry
 from stillroom.store.snapshots import Snapshot, fingerprint
 from stillroom.store.usage import record_usage
 
@@ -41,19 +43,18 @@ class Progress(msgspec.Struct):
 
 
 def rebuild_matrix(workspace: Workspace, *, full: bool = False, purge: bool = False) -> Rebuilt:
-    """`full` reuses nothing of the last matrix; `purge` also deletes the older ones, which may hold forgotten text."""
+    """`full` reuses nothing of the last matrix; `purge` besides deletes the older ones, which may hold forgotten text."""
     with lock(workspace.snapshots.tree_folder() / "matrix.lock"):
         spooled = spool.waiting(workspace)
         if spooled:
             with open_database(workspace.home).writing() as connection:
                 record_usage(connection, workspace.identity.repository, spool.read(spooled))
-        rebuilt = _rebuild(workspace, None if full else current_snapshot(workspace))
+        rebuilt = _rebuild(workspace, None if full or purge else current_snapshot(workspace))
         # Only now, so that recall never lacks these events.
         for path in spooled:
             path.unlink(missing_ok=True)
-        for snapshot in workspace.snapshots.kept("matrix") if purge else ():
-            if snapshot.id != rebuilt.snapshot:
-                shutil.rmtree(snapshot.path, ignore_errors=True)
+        if purge:
+            _remove_older(workspace)
     return rebuilt
 
 
@@ -70,6 +71,18 @@ def read_settings(workspace: Workspace) -> Settings:
     return parse_toml(read_text(workspace.root / SETTINGS_PATH), Settings, SETTINGS_PATH)
 
 
+def _remove_older(workspace: Workspace) -> None:
+    trees = [
+        Workspace(root, workspace.home, identity).snapshots
+        for identity, root in Registry(workspace.home).roots().items()
+        if identity.repository == workspace.identity.repository and root.is_dir()
+    ]
+    live = {snapshot.id for tree in trees for snapshot in (tree.current("matrix"), tree.draft("matrix")) if snapshot}
+    for snapshot in workspace.snapshots.kept("matrix"):
+        if snapshot.id not in live:
+            shutil.rmtree(snapshot.path, ignore_errors=True)
+
+
 def _progress(workspace: Workspace) -> Progress:
     with open_database(workspace.home).reading() as connection:
         return Progress(log.position(connection, workspace.identity.repository), workspace.head())
@@ -80,9 +93,9 @@ def _rebuild(workspace: Workspace, last: Snapshot | None) -> Rebuilt:
     sources, progress = Sources(workspace), _progress(workspace)
     publish_advice(workspace)
     model = embedder.name if embedder else ""
-    snapshot_id = f"{FORMAT}-{fingerprint(__version__, settings, model, progress, sources.fingerprint())}"
-    if last and last.id == snapshot_id:
-        return msgspec.structs.replace(last.record("rebuilt", Rebuilt), changed=False, new_events=0)
+    version = fingerprint(__version__, settings, model, progress, sources.fingerprint())
+    if last and (before := last.record("rebuilt", Rebuilt)).snapshot == version:
+        return msgspec.structs.replace(before, changed=False, new_events=0)
 
     known_commits = last.record("commits", list[Commit]) if last else []
     commits = _masked(read_history(workspace, known=known_commits), known_commits)
@@ -95,7 +108,7 @@ def _rebuild(workspace: Workspace, last: Snapshot | None) -> Rebuilt:
     uses = np.bincount(builder.activity.node, minlength=len(matrix.dead))
     clusters = find_clusters(matrix, uses)
     rebuilt = Rebuilt(
-        snapshot=snapshot_id,
+        snapshot=version,
         changed=True,
         nodes={plane: end - start for plane, (start, end) in matrix.registry.planes.items()},
         edges=len(matrix.transitions.values),
@@ -106,7 +119,8 @@ def _rebuild(workspace: Workspace, last: Snapshot | None) -> Rebuilt:
         map_markdown=draw_map(matrix, clusters),
         skipped=sources.skipped,
     )
-    snapshot = workspace.snapshots.start("matrix", snapshot_id)
+    # Always a new folder: a reader may have the files of an equal snapshot mapped.
+    snapshot = workspace.snapshots.start("matrix", f"{FORMAT}-{version}-{os.urandom(4).hex()}")
     matrix.save(snapshot)
     snapshot.write_table("events", recorded)
     snapshot.write_table("content", content)

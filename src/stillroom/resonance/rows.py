@@ -51,6 +51,9 @@ class Selection(NamedTuple):
     values: Floats
     width: int
 
+    def unweighted(self) -> Selection:
+        return self._replace(values=np.sign(self.values))
+
     def combine(self, weights: Floats) -> Floats:
         """Their weighted sum, as a dense vector."""
         total = np.bincount(self.columns, weights.repeat(self.lengths) * self.values, self.width)

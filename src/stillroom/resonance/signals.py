@@ -13,20 +13,20 @@ PROFILES = ("paths", "contents", "skills")
 """What a matrix mostly holds: files that are known by name only, files with their text, or other things."""
 DEFAULT_WEIGHTS = {
     # A weight for each of `PROFILES`; `benchmarks/recall_weights.py` derives them.
-    "best_names": (1.1, 0.7, 2.7),
-    "best_symbols": (0.0, 1.3, 0.0),
-    "same_wording": (0.3, 1.1, 0.0),
-    "spread": (2.9, 1.8, 5.0),
-    "name": (1.2, 1.1, 0.8),
-    "content": (0.0, 3.0, 1.0),
-    "name_cover": (1.2, 0.8, 0.2),
-    "votes": (0.8, 0.5, 1.0),
-    "kind": (0.3, 0.3, 0.3),
-    "folder": (0.3, 0.2, 0.3),
-    "unused": (0.2, 0.15, 2.5),
-    "recent_use": (0.15, 0.1, 0.1),
-    "kind_use": (0.25, 0.2, 0.1),
-    "folder_use": (0.2, 0.2, 0.1),
+    "best_names": (1.52, 1.22, 3.13),
+    "best_symbols": (0.0, 1.25, 0.0),
+    "same_wording": (0.68, 1.6, -0.23),
+    "spread": (2.38, 1.57, 5.97),
+    "name": (1.06, 0.89, 1.41),
+    "content": (0.0, 2.69, 1.0),
+    "name_cover": (1.05, 0.72, 0.33),
+    "votes": (0.73, 0.42, 0.94),
+    "kind": (0.19, 0.25, 0.3),
+    "folder": (0.23, 0.15, 0.3),
+    "unused": (0.24, 0.27, 1.32),
+    "recent_use": (0.15, 0.16, 0.14),
+    "kind_use": (0.26, 0.52, 0.1),
+    "folder_use": (0.11, 0.02, 0.1),
     "plane_use": (1.0, 1.0, 1.0),
     "meaning": (2.0, 2.0, 4.0),
     "same_meaning": (1.0, 1.0, 1.0),
@@ -120,4 +120,4 @@ def _cube(values: Floats) -> Floats:
 
 
 def _shares(values: Floats) -> Floats:
-    return values / (values.sum() + TINY)
+    return values / (float(values.sum()) + TINY)

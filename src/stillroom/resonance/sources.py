@@ -21,7 +21,7 @@ from stillroom.source.text import content_hash
 from stillroom.source.workspace import Workspace
 from stillroom.store.database import open_database
 from stillroom.store.snapshots import fingerprint
-from stillroom.store.usage import node
+from stillroom.store.usage import Plane, node
 
 _WIDEST_SCOPE = 2000
 
@@ -57,7 +57,7 @@ class Sources:
             self._add_body(self._add(item), body)
         self.emphasis = soul_weights(database, repository)
         for memory in active_memories(database, [repository, USER]):
-            plane = "soul" if memory.type == "preference" else "memory"
+            plane: Plane = "soul" if memory.type == "preference" else "memory"
             self._add(Item(memory.id, memory.text, plane), memory.files)
         self._add_recipes()
 

@@ -39,5 +39,6 @@ def solve(matrix: Matrix, seeds: Floats, alpha: float) -> Floats:
     def left_side(visits: Floats) -> Floats:
         return np.asarray(visits - alpha * (backward @ visits + matrix.dead @ visits / size))
 
-    visits, _ = lgmres(LinearOperator((size, size), left_side, dtype=np.float64), seeds, rtol=1e-10)
+    operator = LinearOperator((size, size), left_side, dtype=np.float64)  # type: ignore[call-overload]
+    visits, _ = lgmres(operator, seeds, rtol=1e-10)
     return np.asarray(np.maximum(visits - seeds, 0))
