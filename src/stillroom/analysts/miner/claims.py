@@ -41,15 +41,20 @@ class Claim:
     check: FactCheck | None = None
     roles: tuple[Role, ...] = ("source", "test")
     bar: Bar = KNOWN
+    pooled: bool = False
     home: tuple[str, ...] = ()
     """The files of the in-house code that it is about. They are exempt, and it holds only where they are in reach."""
 
 
 def settle(corpus: Corpus, claim: Claim) -> Iterator[Recipe]:
     """A recipe for production code and one for tests, or one for both if it holds throughout."""
+    by_role = ballots_by_role(corpus, claim)
+    if claim.pooled and (reach := widest_reach([one for found in by_role.values() for one in found], claim.bar)):
+        yield checked_recipe(corpus, claim, claim.roles, reach)
+        return
     reaches = {
         role: _in_reach_of_home(corpus, claim, reach)
-        for role, ballots in ballots_by_role(corpus, claim).items()
+        for role, ballots in by_role.items()
         if (reach := widest_reach(ballots, claim.bar))
     }
     if len(reaches) == 2 and not any(reach.paths for reach in reaches.values()):

@@ -74,7 +74,9 @@ class Codebase:
     @cached_property
     def lint_words(self) -> set[str]:
         """The words of the linters' settings, comments and what is switched off aside."""
-        settings = (path for path in self.paths if path.count("/") <= _LINT_SETTINGS_DEPTH and _LINT_SETTINGS.search(path))
+        settings = (
+            path for path in self.paths if path.count("/") <= _LINT_SETTINGS_DEPTH and _LINT_SETTINGS.search(path)
+        )
         text = "\n".join(map(self.text, settings))
         return set(re.findall(r"[\w-]+", re.sub(r"(?m)^\s*(#|//).*|ignore\s*=\s*\[[^]]*\]|^.*\boff\b.*", "", text)))
 
@@ -115,7 +117,7 @@ class Corpus:
 
     @cached_property
     def tables(self) -> Tables:
-        return tables_for(self.family, self.codebase.sources)
+        return tables_for(self.family, {part.language for part in self.table.parts}, self.codebase.sources)
 
     def having(self, trait: str, value: str) -> set[int]:
         """The parts with a site that has exactly this value."""

@@ -31,6 +31,7 @@ class Bar(NamedTuple):
 
 KNOWN = Bar(0.86, 0.62, 3)
 """For a choice that projects are known to make."""
+LENIENT = Bar(0.8, 0.68, 10)
 FOUND = Bar(0.93, 0.74, 5)
 """For a regularity that was searched for among many, where some are bound to be chance."""
 _IN_A_FOLDER = Bar(0.95, 0.84, 8)

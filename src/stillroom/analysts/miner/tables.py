@@ -10,6 +10,7 @@ import msgspec
 from stillroom.graph.sources import Sources
 from stillroom.guard.facts.check import Condition, FactCheck
 from stillroom.guard.scope import Role
+from stillroom.knowledge.packs import packs_of
 
 _FOLDER = Path(__file__).parent / "data" / "rivals"
 
@@ -31,6 +32,10 @@ class Entry(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, dict=True)
     when: Condition = {}
     linted: str = ""
     """Words that show, in a linter's settings, that the linter sees to this."""
+    lenient: bool = False
+    """Projects that have this rule are known to keep many exceptions to it."""
+    pooled: bool = False
+    """Production code and tests vote together."""
 
 
 class Rivals(Entry, kw_only=True):
@@ -44,6 +49,12 @@ class Rivals(Entry, kw_only=True):
     """What is never recommended."""
     own: str = ""
     """A regular expression for the names of in-house code that does the same job."""
+    exact: bool = False
+    """A name does not stand for its members too."""
+    exclusive: bool = True
+    """If not, the `options` do not compete with each other, but only with the rest."""
+    contrast: bool = True
+    """Whether the title names the loser."""
 
     @cached_property
     def choices(self) -> dict[str, Option]:
@@ -51,7 +62,8 @@ class Rivals(Entry, kw_only=True):
 
     def _parse(self, text: str) -> Option:
         label, _, words = text.rpartition(" = ")
-        return Option(label or f"`{words.split()[0]}`", _names(words) if self.trait == "name" else words.split())
+        patterns = _names(words) if self.trait == "name" and not self.exact else words.split()
+        return Option(label or f"`{words.split()[0]}`", patterns)
 
 
 class Habit(Entry, kw_only=True):
@@ -89,9 +101,11 @@ class Tables(msgspec.Struct, forbid_unknown_fields=True):
     """A regular expression for the outside names that are too basic for any function to be their wrapper."""
 
 
-def tables_for(family: str, sources: Sources) -> Tables:
+def tables_for(family: str, languages: set[str], sources: Sources) -> Tables:
     own, common = read_tables(family), read_tables("common")
-    return msgspec.structs.replace(own, rivals=own.rivals + common.rivals, habits=own.habits + common.habits)
+    packs = [pack for pack in packs_of(sources) if not languages.isdisjoint(pack.languages)]
+    added = msgspec.convert([group for pack in packs for group in pack.rivals], list[Rivals])
+    return msgspec.structs.replace(own, rivals=own.rivals + added + common.rivals, habits=own.habits + common.habits)
 
 
 def read_tables(name: str) -> Tables:

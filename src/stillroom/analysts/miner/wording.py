@@ -5,7 +5,13 @@ from collections.abc import Sequence
 
 from stillroom.guard.facts.naming import OWN, UNKNOWN
 
-_TITLES = {"javascript": "TypeScript or JavaScript", "jvm": "Java or Kotlin", "csharp": "C#", "php": "PHP", "c": "C or C++"}
+_TITLES = {
+    "javascript": "TypeScript or JavaScript",
+    "jvm": "Java or Kotlin",
+    "csharp": "C#",
+    "php": "PHP",
+    "c": "C or C++",
+}
 _PATH_LANGUAGES = ("rust", "c")
 IDIOMS = {
     "python": "python-structure",

@@ -44,6 +44,9 @@ def declaration_sites(file: Reading) -> Iterator[Site]:
         traits = _common_traits(file, symbol, kind, holder)
         for decorator in symbol.decorators:
             yield from _decorator_sites(file, symbol, decorator, traits)
+        if "export" in symbol.modifiers and kind != "type":
+            is_default = "default" in symbol.modifiers or symbol.name == "default"
+            yield symbol.line, ["kind=construct", "name=<default-export>" if is_default else "name=<named-export>"]
         if kind == "type":
             traits.append(f"folder={folder}")
             yield from _supertype_sites(file, definition, traits)
@@ -70,6 +73,8 @@ def _common_traits(file: Reading, symbol: Symbol, kind: str, holder: Def | None)
             traits += f"prefix={words[0]}", f"suffix={words[-1]}"
     if case := case_of(symbol.name):
         traits.append(f"case={case}")
+    if file.unit.language.family == "javascript" and (style := _script_style(symbol, level)):
+        traits.append(f"style={style}")
     if owner and (words := words_in(owner)):
         traits.append(f"holder={words[-1]}")
     traits += [f"modifier={word}" for word in symbol.modifiers]
@@ -80,10 +85,18 @@ def _common_traits(file: Reading, symbol: Symbol, kind: str, holder: Def | None)
     return traits
 
 
+def _script_style(symbol: Symbol, level: str) -> str:
+    if level == "member":
+        return "hash" if symbol.name.startswith("#") else "keyword" if "private" in symbol.modifiers else ""
+    return "arrow" if "variable" in symbol.modifiers else "keyword"
+
+
 def _visibility(file: Reading, symbol: Symbol) -> str:
     family = file.unit.language.family
     if family == "go":
         return "public" if symbol.name[:1].isupper() else "private"
+    if symbol.name.startswith("#"):
+        return "private"
     if family in ("python", "dart"):
         return "private" if symbol.name.startswith("_") else "public"
     return next((_VISIBILITIES[word] for word in symbol.modifiers if word in _VISIBILITIES), "default")
@@ -159,4 +172,6 @@ def _file_traits(file: Reading) -> list[str]:
     if file.unit.language.family == "python" and any(symbol.type is not None for symbol in file.facts.symbols):
         is_postponed = any(imported.module == "__future__" for imported in file.facts.imports)
         traits.append("annotations=postponed" if is_postponed else "annotations=evaluated")
+    if file.unit.path.endswith("_test.go"):
+        traits.append("style=external" if file.facts.namespace.endswith("_test") else "style=internal")
     return traits

@@ -54,7 +54,9 @@ class SiteTable:
         known = self._values.get(trait, [])
         if start := pattern.partition("*")[0].removesuffix("."):
             later = islice(known, bisect_left(known, start), None)
-            return [value for value in takewhile(lambda value: value.startswith(start), later) if _matcher(pattern)(value)]
+            return [
+                value for value in takewhile(lambda value: value.startswith(start), later) if _matcher(pattern)(value)
+            ]
         clue = max(pattern.removesuffix(".*").split("*"), key=len)
         return [value for value in known if clue in value and _matcher(pattern)(value)]
 

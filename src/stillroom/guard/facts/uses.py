@@ -43,6 +43,13 @@ def call_sites(file: Reading) -> Iterator[Site]:
             if cause := _cause(file, call, caught[call.scope]):
                 traits.append(f"cause={cause}")
         yield call.line, traits
+        if call.name == "assert!" and call.arguments and _searches_text(file, call.arguments[0]):
+            yield call.line, ["kind=construct", "name=<assert-contains>"]
+
+
+def _searches_text(file: Reading, condition: Expr) -> bool:
+    call = file.facts.calls[condition.call] if type(condition) is Result else None
+    return call is not None and call.name == "contains" and any(type(one) is Literal for one in call.arguments)
 
 
 def message_traits(shape: str) -> list[str]:

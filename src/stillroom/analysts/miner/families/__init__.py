@@ -16,5 +16,18 @@ from stillroom.analysts.miner.families.testing import testing
 from stillroom.analysts.miner.families.together import together
 from stillroom.analysts.miner.families.wrappers import wrappers
 
-BY_LANGUAGE = (rivals, habits, wrappers, mirrors, layering, confinement, siblings, together, style, patterns, testing, migrations)
+BY_LANGUAGE = (
+    rivals,
+    habits,
+    wrappers,
+    mirrors,
+    layering,
+    confinement,
+    siblings,
+    together,
+    style,
+    patterns,
+    testing,
+    migrations,
+)
 BY_REPOSITORY = (changes, commands, files)

@@ -19,9 +19,15 @@ _SHARE, _BOUND = 0.8, 0.62
 _MAX_BASE_RATE = 0.15
 _RECENT_COMMITS = 200
 _LOG_SHARE = 0.5
-_HOUSEKEEPING = re.compile(r"(?i)\b(bump|release|upgrade|prepare|version|deps|dependencies|copyright|typo|lint|format)\b|^v?\d+\.\d+")
-_BY_TOOL = re.compile(r"(\.lock|\.sum|-lock\.\w+|\.lockb|\.resolved|\.pbxproj|\.snap|\.golden)$|^\.github/|(^|/)docs?/.*\.(html|js|json)$")
-_CHANGELOG = re.compile(r"(?i)^(change(s|log)|history|news)(\.\w+)?$|^(\.changeset|changelog\.d|newsfragments|changes)/")
+_HOUSEKEEPING = re.compile(
+    r"(?i)\b(bump|release|upgrade|prepare|version|deps|dependencies|copyright|typo|lint|format)\b|^v?\d+\.\d+"
+)
+_BY_TOOL = re.compile(
+    r"(\.lock|\.sum|-lock\.\w+|\.lockb|\.resolved|\.pbxproj|\.snap|\.golden)$|^\.github/|(^|/)docs?/.*\.(html|js|json)$"
+)
+_CHANGELOG = re.compile(
+    r"(?i)^(change(s|log)|history|news)(\.\w+)?$|^(\.changeset|changelog\.d|newsfragments|changes)/"
+)
 
 
 def changes(codebase: Codebase) -> Iterator[Recipe]:
@@ -81,9 +87,7 @@ def _changelog(codebase: Codebase, commits: list[set[str]]) -> Iterator[Recipe]:
     """Counted on the commits that change both code and tests, which are those that change behaviour."""
     roles = codebase.roles
     features = [commit for commit in commits[:_RECENT_COMMITS] if {"source", "test"} <= set(map(roles.get, commit))]
-    logs = Counter(
-        log for commit in features for log in {found[0] for path in commit if (found := _CHANGELOG.match(path))}
-    )
+    logs = Counter(log for commit in features for log in {found[0] for found in map(_CHANGELOG.match, commit) if found})
     for log, count in sorted(logs.items()):
         example = next((path for path in codebase.paths if path.startswith(log)), None)
         if example and count >= max(_FROM_COMMITS, _LOG_SHARE * len(features)):

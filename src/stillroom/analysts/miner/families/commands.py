@@ -52,7 +52,9 @@ _JOBS = {
         ("typecheck", "type-check", "typecheck:all", "typing", "mypy", "types"),
         r"\b(mypy|pyright|ty check|tsc --noEmit|phpstan)\b",
     ),
-    "generate": _Job("regenerate code with {}", "agent-guidelines", 0.55, ("generate", "codegen", "gen"), r"^go generate"),
+    "generate": _Job(
+        "regenerate code with {}", "agent-guidelines", 0.55, ("generate", "codegen", "gen"), r"^go generate"
+    ),
     "build": _Job("build with {}", "agent-guidelines", 0.3, ("build",), r"^cmake --build"),
 }
 _RUNNERS = (

@@ -42,7 +42,9 @@ def _generated(codebase: Codebase) -> Iterator[Recipe]:
 
 
 def _licence_header(codebase: Codebase) -> Iterator[Recipe]:
-    source = [path for path in codebase.committed if codebase.roles[path] == "source" and codebase.sources.files[path].size]
+    source = [
+        path for path in codebase.committed if codebase.roles[path] == "source" and codebase.sources.files[path].size
+    ]
     sample = source[:: len(source) // _SAMPLE + 1]
     found = {path: _LICENCE.search(codebase.text(path), 0, _HEADER_WITHIN) for path in sample}
     headed = [Evidence(path, at.string.count("\n", 0, at.start(1)) + 1) for path, at in found.items() if at]

@@ -19,10 +19,13 @@ def habits(corpus: Corpus) -> Iterator[Recipe]:
             family="habit",
             subject=habit.id,
             dimension=dimension_of(corpus, habit.dimension),
-            do=habit.title.replace("{}", listed(list(dict.fromkeys(shown(name, corpus.family) for name in examples)), "or")),
+            do=habit.title.replace(
+                "{}", listed(list(dict.fromkeys(shown(name, corpus.family) for name in examples)), "or")
+            ),
             why=habit.why,
             weight=weight_of(corpus, habit),
             check=habit.check,
             roles=habit.roles,
+            pooled=habit.pooled,
         )
         yield from settle(corpus, claim)

@@ -121,7 +121,10 @@ def _private_folders(imports: _Imports) -> Iterator[Recipe]:
             and (importers[child] & members[parent]) - members[child]
         ]
         hidden = set().union(*(members[child] for child in private))
-        is_package = any(is_within(corpus.package_folders[part], parent) or corpus.package_folders[part] == dirname(parent) for part in hidden)
+        is_package = any(
+            is_within(corpus.package_folders[part], parent) or corpus.package_folders[part] == dirname(parent)
+            for part in hidden
+        )
         if not parent or not private or is_package or len(outsiders) < 3 or len(hidden) < 0.4 * len(members[parent]):
             continue
         doors = corpus.commonest("from", {"from": f"{parent}/*"}, outsiders)

@@ -52,7 +52,9 @@ def _newest_files_keep(corpus: Corpus, claim: Claim, age: dict[str, int]) -> Ite
         packages = {ballot.package for ballot in recent}
         neighbours = [ballot for ballot in old if ballot.package in packages and ballot.share < 0.5]
         reach = widest_reach(ballots, claim.bar)
-        if len(neighbours) >= _FROM_COMMITS and not (reach and len(paths & {one.path for one in reach.ballots}) > len(paths) / 2):
+        if len(neighbours) >= _FROM_COMMITS and not (
+            reach and len(paths & {one.path for one in reach.ballots}) > len(paths) / 2
+        ):
             why = f"The {len(recent)} newest files do; {len(neighbours)} older ones do not, and are not to be imitated."
             moved = replace(claim, family="migration", do=f"{claim.do} in new code", why=why, weight=claim.weight * 1.2)
             within = [] if "" in packages or len(set(corpus.package_folders)) == 1 else sorted(packages)

@@ -57,7 +57,9 @@ def _is_open(corpus: Corpus, made: str) -> bool:
 
     def is_public(kind: str) -> list[bool]:
         rows = corpus.table.select({"kind": kind, "declares": last_name(made)})
-        at_home = [row for row in rows if any(corpus.paths[part] == home_of(made) for part, _ in corpus.table.places[row])]
+        at_home = [
+            row for row in rows if any(corpus.paths[part] == home_of(made) for part, _ in corpus.table.places[row])
+        ]
         return ["visibility=public" in corpus.table.rows[row] for row in at_home]
 
     return corpus.family not in ("go", "rust") and any(is_public("type")) and all(is_public("function"))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from stillroom.analysts.miner.claims import Claim, settle
 from stillroom.analysts.miner.codebase import Corpus
+from stillroom.analysts.miner.support import KNOWN, LENIENT
 from stillroom.analysts.miner.tables import Entry, Option, Rivals
 from stillroom.analysts.miner.wording import IDIOMS, code, home_of, listed, shown
 from stillroom.guard.facts import FactCheck
@@ -32,8 +33,11 @@ def claims_in(corpus: Corpus, group: Rivals) -> Iterator[Claim]:
     for text in (*group.options, *group.usual):
         if users[text]:
             winner = group.choices[text]
-            others = [option for other, option in group.choices.items() if other != text]
-            seen = [group.choices[other] for other in users if other != text and users[other]]
+            beaten = [other for other in users if other != text and (group.exclusive or other not in group.options)]
+            if not beaten:
+                continue
+            others = [group.choices[other] for other in beaten]
+            seen = [group.choices[other] for other in beaten if users[other]]
             surprise = 1 if text in group.options else _USUAL_BUT_CONTESTED if seen else _USUAL
             yield _claim(corpus, group, winner, others, seen, surprise)
 
@@ -66,13 +70,15 @@ def _claim(
         subject=f"{group.id} {winner.patterns[0]}",
         dimension=dimension_of(corpus, group.dimension),
         do=group.title.format(winner.label),
-        instead_of=listed(named, "or"),
+        instead_of=listed(named, "or") if group.contrast else "",
         dont=group.title.format(listed([option.label for option in others], "or", limit=5)),
         why=group.why,
         weight=weight_of(corpus, group) * surprise,
         check=FactCheck(group.when, {group.trait: winner.patterns}, {group.trait: forbidden}),
         roles=group.roles,
         home=home,
+        bar=LENIENT if group.lenient else KNOWN,
+        pooled=group.pooled,
     )
 
 

@@ -19,7 +19,16 @@ _SAME_MEMBERS = 0.6
 _BAR = FOUND._replace(narrow=False)
 _FIRST_LOOK = 0.8
 """Of a family's members, the share that makes a trait worth a proper count."""
-_COMPILER_CHECKS = ("Override", "override", "SuppressWarnings", "derive", "derive(Debug)", "derive(Clone)", "cfg", "allow")
+_COMPILER_CHECKS = (
+    "Override",
+    "override",
+    "SuppressWarnings",
+    "derive",
+    "derive(Debug)",
+    "derive(Clone)",
+    "cfg",
+    "allow",
+)
 _EMPTY_BASES = ("object", "Object", "Exception", "BaseException", "Generic", "ABC", "Protocol", "Sendable")
 
 _MEMBERS = {

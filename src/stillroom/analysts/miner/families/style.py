@@ -28,7 +28,9 @@ def _aliases(corpus: Corpus) -> Iterator[Claim]:
         if len(corpus.having("module", module)) < KNOWN.files + 1 or module.startswith("."):
             continue
         for alias in corpus.commonest("alias", {"module": module, "form": "module"}, everyone)[:1]:
-            is_its_name = re.sub(r"\W|_", "", alias.lower()) in re.split(r"[/.:]", re.sub(r"go-|-go|[-_]", "", module.lower()))
+            is_its_name = re.sub(r"\W|_", "", alias.lower()) in re.split(
+                r"[/.:]", re.sub(r"go-|-go|[-_]", "", module.lower())
+            )
             if not is_its_name and alias not in _WELL_KNOWN_ALIASES:
                 is_python = corpus.family == "python"
                 when: Condition = {"module": module} if is_python else {"module": module, "form": "module"}

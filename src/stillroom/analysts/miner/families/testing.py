@@ -74,7 +74,9 @@ def _layout(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:
         if corpus.codebase.roles[path] == "source":
             layouts["in a `#[cfg(test)] mod tests` inside the file that they test"].add(part)
         elif found and (found["before"] or found["after"]) and found["stem"] in folders:
-            shape = code(f"{found['before'] or ''}NAME{found['after'] or ''}.{path.rpartition('.')[2].removesuffix('x')}")
+            shape = code(
+                f"{found['before'] or ''}NAME{found['after'] or ''}.{path.rpartition('.')[2].removesuffix('x')}"
+            )
             holder = next((name for name in path.split("/")[:-1] if _TEST_SUPPORT.search(name)), "")
             is_beside = dirname(path) in folders[found["stem"]]
             place = "beside the file that they test" if is_beside else f"under {code(holder + '/')}"

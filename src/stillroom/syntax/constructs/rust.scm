@@ -1,0 +1,2 @@
+(try_expression "?" @construct.try)
+(unsafe_block) @construct.unsafe

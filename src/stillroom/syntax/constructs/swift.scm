@@ -1,0 +1,5 @@
+((try_operator) @construct.try (#not-eq? @construct.try "try!"))
+((try_operator) @construct.force-try (#eq? @construct.force-try "try!"))
+(as_operator "as?") @construct.optional-cast
+(as_operator "as!") @construct.force-cast
+(control_transfer_statement (throw_keyword) . (_) @subject) @construct.raise
