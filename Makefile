@@ -1,0 +1,29 @@
+# Needs only Python 3.11 or later, git and make: uv is installed into .tools, and everything else into .venv.
+PYTHON ?= python3
+REPO ?= .
+UV := .tools/bin/uv
+BIN := .venv/bin
+
+.PHONY: bootstrap test lint dev setup
+
+bootstrap: setup
+	$(BIN)/stillroom bootstrap "$(REPO)"
+
+test: setup
+	$(BIN)/pytest -n auto --dist loadfile
+
+lint: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+dev: setup
+	DAGSTER_HOME="$$($(BIN)/python -m stillroom.pipelines.instance)" $(BIN)/dagster dev -w workspace.yaml
+
+setup: $(UV)
+	$(UV) sync --quiet --frozen --all-extras --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"
+
+$(UV):
+	$(PYTHON) -m venv .tools
+	.tools/bin/pip install --quiet uv
