@@ -4,6 +4,8 @@ from typing import Any, Literal, TypeAlias
 
 import msgspec
 
+from stillroom.guard.facts.check import FactCheck
+
 Matcher: TypeAlias = str | dict[str, Any]
 """An ast-grep pattern, or a whole rule."""
 Measure = Literal[
@@ -49,4 +51,4 @@ class LimitCheck(_Check, frozen=True, tag="limit"):
     at_most: int
 
 
-Check: TypeAlias = PatternCheck | RegexCheck | LimitCheck
+Check: TypeAlias = FactCheck | PatternCheck | RegexCheck | LimitCheck

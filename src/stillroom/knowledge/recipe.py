@@ -1,7 +1,7 @@
 """A recipe: one convention, with its evidence and, where one can be written, its check."""
 
 import re
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 
@@ -11,6 +11,7 @@ from stillroom.store.snapshots import fingerprint
 
 State = Literal["pending", "staging", "active", "evolving", "decaying", "deprecated", "rejected"]
 
+STATES: tuple[State, ...] = get_args(State)
 MINER, PERSON = "miner", "person"
 SERVED = ("staging", "active", "evolving")
 """The states in which a recipe is exported and recalled as fact."""
@@ -23,7 +24,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fie
     pass
 
 
-class Evidence(Record):
+class Evidence(Record, frozen=True):
     file: str
     line: int
     end_line: int = 0
@@ -32,14 +33,14 @@ class Evidence(Record):
     """Of the cited lines, spacing aside, so that it outlives edits elsewhere. Verification fills it in."""
 
 
-class Example(Record):
+class Example(Record, frozen=True):
     file: str
     line: int
     code: str = ""
     """Verification copies it from the file, with secrets masked."""
 
 
-class Recipe(Record, kw_only=True):
+class Recipe(Record, frozen=True, kw_only=True):
     id: str = ""
     title: str
     state: State = "pending"
@@ -62,9 +63,11 @@ class Recipe(Record, kw_only=True):
     evidence: tuple[Evidence, ...] = ()
     allowed: dict[str, list[str]] = {}
     """The exceptions that it had when it was approved: for each file, the lines' code."""
+    from_file: bool = False
+    """In a snapshot: it is there only as the measurement of a file in `.stillroom/`."""
 
 
-class Observation(Record):
+class Observation(Record, frozen=True):
     """What an analyst found in a dimension, before or apart from any recipe."""
 
     dimension: str
@@ -73,7 +76,7 @@ class Observation(Record):
     evidence: tuple[Evidence, ...] = ()
 
 
-class Rejection(Record):
+class Rejection(Record, frozen=True):
     recipe: Recipe
     reason: str
 

@@ -1,0 +1,46 @@
+import click
+
+from stillroom.cli.shared import echo_json, json_option, open_project, printable, working_folder
+
+
+@click.command()
+@click.argument("files", nargs=-1)
+@click.option("--since", metavar="REF", help="Compare with the merge base of REF and HEAD.")
+@click.option("--all", "everything", is_flag=True, help="Show old findings too; with no FILES, in the whole tree.")
+@click.option("--strict", is_flag=True, help="Fail on mined rules that nobody has approved, too.")
+@click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text", show_default=True)
+@json_option
+@click.pass_context
+def command(
+    context: click.Context,
+    files: tuple[str, ...],
+    since: str | None,
+    everything: bool,
+    strict: bool,
+    form: str,
+    as_json: bool,
+) -> None:
+    """Check changed code against the project's rules.
+
+    Exits 1 on a violation of an approved recipe or of an error-level built-in rule.
+    A comment `stillroom: ignore[rule-id]` on or above a line silences one finding.
+
+    \b
+    Examples:
+      stillroom guard                      what differs from HEAD
+      stillroom guard src/app.py --strict
+      stillroom guard --since origin/main --format sarif > stillroom.sarif
+    """
+    from stillroom.guard import formats
+
+    paths = [(working_folder() / file).absolute() for file in files]
+    verdict = open_project().guard(paths, since=since, everything=everything, strict=strict)
+    if as_json or form == "json":
+        echo_json(formats.as_json(verdict))
+    elif form == "sarif":
+        echo_json(formats.as_sarif(verdict))
+    else:
+        click.echo("\n".join(map(printable, formats.as_text(verdict))))
+    for note in verdict.notes:
+        click.echo(printable(note), err=True)
+    context.exit(int(verdict.failed))

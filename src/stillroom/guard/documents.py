@@ -1,0 +1,121 @@
+"""The files under review. Text, syntax and facts are each worked out only if a check asks for them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from stillroom.graph.sources import Sources
+from stillroom.source.roles import assign_roles
+from stillroom.source.text import read_text
+from stillroom.syntax.languages import language_for, language_name
+
+if TYPE_CHECKING:
+    from ast_grep_py import SgNode
+    from tree_sitter import Node
+
+    from stillroom.graph.resolve import Resolver
+    from stillroom.graph.resolve.unit import Unit
+    from stillroom.guard.facts.judge import FileJudge
+    from stillroom.guard.scope import Scope
+
+_COMPONENTS = ("vue", "svelte")
+_CODE_IN_TEXT = ("interpolat", "substitution")
+_TEXT = ("comment", "string", "heredoc", "jsx_text", "regex")
+
+
+class Tree:
+    """A repository's source files as they are or, for the paths in `earlier`, as they were."""
+
+    def __init__(self, sources: Sources, earlier: Mapping[str, str] | None = None) -> None:
+        self.sources = sources
+        self.earlier = earlier or {}
+
+    @cached_property
+    def resolver(self) -> Resolver:
+        return self.sources.resolver(self.earlier)
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        files = self.sources.files
+        return assign_roles({*files, *self.earlier}, {path for path, file in files.items() if file.generated})
+
+    def covered_by(self, scope: Scope, path: str) -> bool:
+        return scope.covers(path, language_name(path), self.roles[path])
+
+    def open(self, path: str) -> Document:
+        return Document(self, path, self.earlier.get(path))
+
+
+class Document:
+    def __init__(self, tree: Tree, path: str, text: str | None = None) -> None:
+        self.tree = tree
+        self.path = path
+        self.language = language_name(path)
+        self.role = tree.roles[path]
+        if text is not None:
+            self.text = text
+
+    @cached_property
+    def text(self) -> str:
+        return read_text(self.tree.sources.workspace.root / self.path)
+
+    @cached_property
+    def data(self) -> bytes:
+        return self.text.encode()
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def unit(self) -> Unit:
+        self.tree.resolver.memo.start_file()
+        return self.tree.resolver.index.unit(self.path)
+
+    @cached_property
+    def fact_judge(self) -> FileJudge:
+        from stillroom.guard.facts.judge import FileJudge
+
+        return FileJudge(self.tree.resolver, self.unit, self.role)
+
+    @cached_property
+    def pattern_root(self) -> SgNode:
+        from ast_grep_py import SgRoot
+
+        return SgRoot(self._code.decode(errors="replace"), pattern_grammar(self.path)).root()
+
+    @cached_property
+    def syntax(self) -> Node:
+        import tree_sitter
+
+        return tree_sitter.Parser(tree_sitter.Language(language_for(self.path).grammar())).parse(self._code).root_node
+
+    def line(self, number: int) -> str:
+        return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
+
+    def line_at(self, offset: int) -> int:
+        return self.data.count(b"\n", 0, offset) + 1
+
+    def text_kind(self, offset: int) -> str:
+        """The kind of the comment or string that holds this byte; empty in code."""
+        node = self.syntax.descendant_for_byte_range(offset, offset + 1)
+        while node and not any(word in node.type for word in _CODE_IN_TEXT):
+            if node.is_named and any(word in node.type for word in _TEXT):
+                return node.type
+            node = node.parent
+        return ""
+
+    @cached_property
+    def _code(self) -> bytes:
+        """Of a component, only its scripts."""
+        return next(iter(language_for(self.path).prepare(self.data))) if self.language in _COMPONENTS else self.data
+
+
+def pattern_grammar(path: str) -> str:
+    """ast-grep's name for a file's language. Its TSX reads JavaScript too, so one rule serves both."""
+    language = language_name(path)
+    if language == "javascript" or path.lower().endswith(".tsx"):
+        return "tsx"
+    return "typescript" if language in _COMPONENTS else language

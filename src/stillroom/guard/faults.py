@@ -1,0 +1,59 @@
+"""Finds a check that cannot work, which would otherwise pass everything or fail mid-run."""
+
+import re
+
+from stillroom.guard.checks import Check, PatternCheck, RegexCheck
+from stillroom.guard.matchers import compiled, find_pattern
+from stillroom.guard.scope import Scope
+from stillroom.syntax.languages import LANGUAGE_NAMES
+
+_WITHOUT_PATTERNS = ("objc",)
+_METAVARIABLE = re.compile(r"\$+[A-Z_][A-Z0-9_]*|\$\$\$")
+
+
+def fault_in(check: Check | None, scope: Scope) -> tuple[str, str] | None:
+    """The key of a check or its scope that cannot work, with what is wrong and how to mend it."""
+    if unknown := [language for language in scope.languages if language not in LANGUAGE_NAMES]:
+        return "languages", f"unknown language `{unknown[0]}`; use one of {', '.join(LANGUAGE_NAMES)}"
+    if isinstance(check, RegexCheck):
+        return _expression_fault(forbid=check.forbid, prefer=check.prefer, unless=check.unless)
+    if isinstance(check, PatternCheck):
+        return _expression_fault(needs=check.needs) or _pattern_fault(check, scope)
+    return None
+
+
+def _expression_fault(**expressions: str) -> tuple[str, str] | None:
+    import re2
+
+    for key, expression in expressions.items():
+        try:
+            if (expression or key == "forbid") and compiled(expression).search(b""):
+                return key, f"`{key}` matches empty text, and so everywhere; make it require something"
+        except re2.error as error:
+            reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error
+            return key, f"`{key}` is not valid RE2 ({reason}); RE2 has no look-around and no back-references"
+    return None
+
+
+def _pattern_fault(check: PatternCheck, scope: Scope) -> tuple[str, str] | None:
+    from ast_grep_py import SgRoot
+
+    if not scope.languages:
+        return "forbid", 'a pattern is read in one language; add `languages = ["…"]` under [scope]'
+    for language in scope.languages:
+        if language in _WITHOUT_PATTERNS:
+            return "forbid", f'ast-grep cannot read {language}; use type = "regex"'
+        grammar = "tsx" if language in ("typescript", "javascript", "vue", "svelte") else language
+        for key, matcher in (("forbid", check.forbid), ("prefer", check.prefer)):
+            if key == "prefer" and not matcher:
+                continue
+            # ast-grep accepts most broken patterns, which then match nothing, not even their own text.
+            sample = _METAVARIABLE.sub("x", matcher) if isinstance(matcher, str) else ""
+            try:
+                find_pattern(matcher, SgRoot(sample, grammar).root(), grammar)
+            except Exception as error:  # It raises the bare base class for a rule of the wrong shape.
+                reason = " ".join(str(error).partition("Stack backtrace")[0].split())
+                return key, f"`{key}` is not a valid ast-grep rule for {language}: {reason}"
+            if any(sample.count(left) != sample.count(right) for left, right in ("()", "[]", "{}")):
+                return key, f"`{key}` has unbalanced brackets; write a whole expression or statement"
+    return None

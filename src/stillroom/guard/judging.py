@@ -1,0 +1,106 @@
+"""Runs one check on one file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from stillroom.guard.checks import Matcher, PatternCheck, RegexCheck
+from stillroom.guard.documents import Document, pattern_grammar
+from stillroom.guard.facts.check import FactCheck
+from stillroom.guard.matchers import compiled, find_pattern
+from stillroom.guard.model import WHOLE_FILE, Rule, Site
+from stillroom.guard.scope import Scope
+
+_SUPPRESSION = re.compile(r"stillroom: *ignore\[([^\]\n]*)\]")
+
+
+def judge(rule: Rule, document: Document) -> list[Site]:
+    """Every place where the rule had something to decide, those that pass included."""
+    check = rule.check
+    if isinstance(check, FactCheck):
+        return _judge_facts(check, rule.scope, document)
+    if not rule.scope.covers(document.path, document.language, document.role):
+        return []
+    if isinstance(check, PatternCheck):
+        return _judge_pattern(check, document)
+    if isinstance(check, RegexCheck):
+        return _judge_regex(check, document)
+    from stillroom.guard.measures import measure
+
+    return [
+        Site(line, "violation" if value > check.at_most else "pass", f"{subject}: {value}")
+        for line, subject, value in measure(check.of, document)
+    ]
+
+
+def failures(rule: Rule, document: Document) -> list[Site]:
+    """Violations and doubts that no comment silences: one a line, in the order of the file."""
+    by_line: dict[int, Site] = {}
+    for site in judge(rule, document):
+        if site.state == "violation" or (site.state == "uncertain" and site.line not in by_line):
+            by_line[site.line] = site
+    return [by_line[line] for line in sorted(by_line) if not is_silenced(rule.id, document, line)]
+
+
+def is_silenced(rule_id: str, document: Document, line: int) -> bool:
+    """By a comment on the line itself, or on a line of its own directly above."""
+    for number in (line, line - 1) if line != WHOLE_FILE else (1,):
+        text = document.line(number)
+        for found in _SUPPRESSION.finditer(text):
+            before = text[: found.start()]
+            stands_alone = before.lstrip().startswith(("#", "//", "/*", "*", "{/*", "<!--"))
+            if rule_id in map(str.strip, found[1].split(",")) and (number == line or stands_alone):
+                offset = len("\n".join([*document.lines[: number - 1], before]).encode())
+                if "string" not in document.text_kind(offset):
+                    return True
+    return False
+
+
+def _judge_facts(check: FactCheck, scope: Scope, document: Document) -> list[Site]:
+    # A source file can hold tests, which only its facts tell apart.
+    roles = ("source", "test") if document.role == "source" else (document.role,)
+    if not any(scope.covers(document.path, document.language, role) for role in roles):
+        return []
+    is_whole = "file" in (check.when.get("kind"), check.forbid.get("kind"))
+    by_state = zip(("pass", "violation", "uncertain"), document.fact_judge.judge(check, scope), strict=True)
+    return [Site(WHOLE_FILE if is_whole else line, state) for state, lines in by_state for line in lines]
+
+
+def _judge_pattern(check: PatternCheck, document: Document) -> list[Site]:
+    if check.needs and not compiled(check.needs).search(document.data):
+        return [] if check.prefer else [Site(WHOLE_FILE, "pass")]
+    forbidden = _pattern_lines(check.forbid, document)[check.at_most :]
+    return _sites(forbidden, _pattern_lines(check.prefer, document) if check.prefer else None)
+
+
+def _judge_regex(check: RegexCheck, document: Document) -> list[Site]:
+    def lines(expression: str) -> Iterator[int]:
+        for found in compiled(expression).finditer(document.data):
+            start = found.end() - len(found[0].lstrip()) if found[0].strip() else found.start()
+            # A match that starts on the opening quote is about the literal, and so about code.
+            if check.in_text or not document.text_kind(start) or _opens_string(document, start):
+                yield document.line_at(start)
+
+    forbidden = [] if check.unless and any(lines(check.unless)) else list(lines(check.forbid))
+    return _sites(forbidden, lines(check.prefer) if check.prefer else None)
+
+
+def _opens_string(document: Document, offset: int) -> bool:
+    return document.data[offset : offset + 1] in b"\"'`" and not (offset and document.text_kind(offset - 1))
+
+
+def _sites(forbidden: list[int], preferred: Iterable[int] | None) -> list[Site]:
+    if preferred is None:
+        preferred = [] if forbidden else [WHOLE_FILE]
+    return [*(Site(line, "violation") for line in forbidden), *(Site(line, "pass") for line in preferred)]
+
+
+def _pattern_lines(matcher: Matcher, document: Document) -> list[int]:
+    grammar = pattern_grammar(document.path)
+    try:
+        return [node.range().start.line + 1 for node in find_pattern(matcher, document.pattern_root, grammar)]
+    except RuntimeError:
+        if grammar == "typescript":  # A rule about JSX, in a file that can hold none.
+            return []
+        raise

@@ -1,0 +1,165 @@
+"""What a limit can be set on: the size of types and functions, and clashes between files."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING
+
+from stillroom.graph.resolve.unit import Def, Unit
+from stillroom.graph.resolve.values import Object
+from stillroom.guard.checks import Measure
+from stillroom.guard.documents import Document
+from stillroom.syntax.facts import TYPE_KINDS, extended_name
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+Measured = Iterator[tuple[int, str, int]]
+"""A line, what stands there, and its value."""
+
+_BLOCK = re.compile(r"(if|unless|for|for_in|foreach|enhanced_for|while|do|loop|guard|try|\w*switch|match|when|select)")
+_BRANCH = re.compile(
+    r"(if|elif|unless|for|for_in|foreach|enhanced_for|while|do|guard|catch|except|rescue|conditional|ternary)"
+    r"|\w*case|switch_(label|entry|section)|match_arm|when_entry"
+)
+_NODE_SUFFIX = re.compile(r"_(statement|expression|clause|block)$")
+_SHORT_CIRCUITS = frozenset({"&&", "||", "and", "or"})
+
+
+def measure(name: Measure, document: Document) -> Measured:
+    return _MEASURES[name](document)
+
+
+def _of_types(value: Callable[[Document, Def], int], document: Document) -> Measured:
+    for definition in _types(document.unit):
+        yield definition.symbol.line, definition.symbol.name, value(document, definition)
+
+
+def _types(unit: Unit) -> list[Def]:
+    return [d for d in unit.defs if d.kind in TYPE_KINDS and d.kind not in ("alias", "extension") and d.symbol.name]
+
+
+def _members(kinds: tuple[str, ...], document: Document, owner: Def) -> int:
+    return sum(defs[0].kind in kinds for defs in document.tree.resolver.members.own(owner).values())
+
+
+def _depth(document: Document, owner: Def) -> int:
+    members, generation, seen = document.tree.resolver.members, {owner}, {owner}
+    depth = 0
+    while True:
+        above = {base.type for child in generation for base in members.supertypes(child) if type(base) is Object}
+        generation = {parent for parent in above - seen if parent.kind != "protocol"}
+        if not generation:
+            return depth
+        seen |= generation
+        depth += 1
+
+
+def _functions(unit: Unit) -> list[Def]:
+    return [d for d in unit.defs if d.symbol.kind in ("function", "method", "constructor") and d.symbol.end_line]
+
+
+def _function_lines(document: Document) -> Measured:
+    for symbol in (function.symbol for function in _functions(document.unit)):
+        yield symbol.line, symbol.name, symbol.end_line - symbol.line + 1
+
+
+def _of_bodies(value: Callable[[list[tuple[Node, int]]], int], document: Document) -> Measured:
+    nodes = list(_with_depths(document.syntax))
+    for symbol in (function.symbol for function in _functions(document.unit)):
+        inside = [entry for entry in nodes if symbol.line <= entry[0].start_point[0] + 1 <= symbol.end_line]
+        yield symbol.line, symbol.name, value(inside)
+
+
+def _with_depths(root: Node) -> Iterator[tuple[Node, int]]:
+    """The nodes that branch or nest, each with the number of blocks around it, itself included."""
+    waiting = [(root, 0)]
+    while waiting:
+        node, depth = waiting.pop()
+        before = node.prev_sibling
+        is_block = _is(_BLOCK, node) and not (before and before.type == "else")
+        if is_block or _is_branch(node):
+            yield node, depth + is_block
+        waiting.extend((child, depth + is_block) for child in node.children)
+
+
+def _is(kinds: re.Pattern[str], node: Node) -> bool:
+    return node.is_named and kinds.fullmatch(_NODE_SUFFIX.sub("", node.type)) is not None
+
+
+def _is_branch(node: Node) -> bool:
+    return node.type in _SHORT_CIRCUITS or _is(_BRANCH, node)
+
+
+def _imported_files(document: Document, unit: Unit) -> Iterator[tuple[int, Unit]]:
+    index = document.tree.resolver.index
+    for imported in unit.facts.imports:
+        if imported.scope == 0 and not {"type", "inline-type", "dynamic"} & set(imported.modifiers):
+            module, exists = index.destination(unit.path, imported.module)
+            for other in index.units_in(unit.language.family, module) if module is not None and exists else ():
+                yield imported.line, other
+
+
+def _mutual_imports(document: Document) -> Measured:
+    unit = document.unit
+    for line, other in _imported_files(document, unit):
+        if other is not unit:
+            yield line, other.path, int(any(back is unit for _, back in _imported_files(document, other)))
+
+
+def _neighbours(document: Document) -> list[Unit]:
+    """The files of its package or module, itself included."""
+    resolver = document.tree.resolver
+    module = resolver.names.own_module(document.unit)
+    return resolver.index.units_in(module.family, module.key)
+
+
+def _namesakes(document: Document) -> Measured:
+    """Files named after a top-level type, which is how the JVM's languages name them."""
+    tree = document.tree
+    stems = Counter(path.rpartition("/")[2].partition(".")[0] for path, role in tree.roles.items() if role == "source")
+    for symbol in (definition.symbol for definition in _types(document.unit) if definition.holder is None):
+        yield symbol.line, symbol.name, max(stems[symbol.name] - 1, 0)
+
+
+def _package_initialisers(document: Document) -> Measured:
+    def initialisers(unit: Unit) -> list[Def]:
+        return [
+            function for function in _functions(unit) if (function.symbol.name, function.kind) == ("init", "function")
+        ]
+
+    for function in initialisers(document.unit):
+        yield function.symbol.line, "init", sum(len(initialisers(unit)) for unit in _neighbours(document))
+
+
+def _extension_clashes(document: Document) -> Measured:
+    """Other extensions of the same type that declare the same method."""
+
+    def methods(extension: Def) -> list[Def]:
+        declared = extension.unit.declared.get(extension.symbol.body, {})
+        return [member for named in declared.values() for member in named if member.kind == "method"]
+
+    unit, index = document.unit, document.tree.resolver.index
+    for extension in (definition for definition in unit.defs if definition.kind == "extension"):
+        others = index.extensions(unit.language.family, extended_name(extension.symbol))
+        taken = Counter(m.symbol.signature for other in others if other is not extension for m in methods(other))
+        for symbol in (method.symbol for method in methods(extension)):
+            yield symbol.line, symbol.name, taken[symbol.signature]
+
+
+_MEASURES: dict[Measure, Callable[[Document], Measured]] = {
+    "methods": partial(_of_types, partial(_members, ("method",))),
+    "members": partial(_of_types, partial(_members, ("method", "property"))),
+    "supertypes": partial(_of_types, lambda _, owner: len(owner.symbol.supertypes)),
+    "inheritance-depth": partial(_of_types, _depth),
+    "function-lines": _function_lines,
+    "complexity": partial(_of_bodies, lambda nodes: 1 + sum(_is_branch(node) for node, _ in nodes)),
+    "nesting": partial(_of_bodies, lambda nodes: max((depth for _, depth in nodes), default=0)),
+    "mutual-imports": _mutual_imports,
+    "namesakes": _namesakes,
+    "package-initialisers": _package_initialisers,
+    "extension-clashes": _extension_clashes,
+}

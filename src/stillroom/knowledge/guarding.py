@@ -1,0 +1,45 @@
+"""Runs the guard on a working tree."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from stillroom.errors import UsageError
+from stillroom.graph.scan import survey_tree
+from stillroom.graph.sources import Sources
+from stillroom.guard.baseline import base_commit
+from stillroom.guard.model import Verdict
+from stillroom.guard.review import review
+from stillroom.knowledge.rulebook import rules_for
+from stillroom.source.workspace import Workspace
+
+
+def present_sources(workspace: Workspace) -> Sources:
+    """The files as they are now. Nothing is linked, and only a check on facts has the changed ones parsed."""
+    return Sources(workspace, survey_tree(workspace))
+
+
+def guard(workspace: Workspace, files: list[Path], since: str | None, everything: bool, strict: bool) -> Verdict:
+    commit = base_commit(workspace, since)
+    sources = present_sources(workspace)
+    names = [_relative(workspace, file) for file in files]
+    named = _within(names, sources.files) if files else None
+    rules = rules_for(sources, sources.files if named is None else named)
+    verdict = review(sources, rules, commit, named, everything=everything, strict=strict)
+    skipped = sources.survey.skipped
+    verdict.notes += [f"{path} was not checked: {skipped[path]}" for path in _within(names, skipped)]
+    return verdict
+
+
+def _relative(workspace: Workspace, file: Path) -> str:
+    path = workspace.root / file
+    if not path.exists() and not path.is_symlink():
+        raise UsageError(f"{file} does not exist; name a file or folder of the repository")
+    path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    if not path.is_relative_to(workspace.root):
+        raise UsageError(f"{file} is outside {workspace.root}; name its repository with -C")
+    return path.relative_to(workspace.root).as_posix()
+
+
+def _within(names: list[str], paths: Iterable[str]) -> list[str]:
+    exact, folders = set(names), tuple("" if name == "." else f"{name}/" for name in names)
+    return [path for path in paths if path in exact or path.startswith(folders)]

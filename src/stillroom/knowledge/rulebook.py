@@ -1,0 +1,63 @@
+"""The rules that the guard is given: built-in ones, those of packs, and recipes that have a check."""
+
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
+
+from stillroom.errors import UsageError
+from stillroom.graph.sources import Sources
+from stillroom.guard.builtin import builtin_rules
+from stillroom.guard.model import Rule
+from stillroom.knowledge.agreed import OnError, read_agreed
+from stillroom.knowledge.packs import all_packs, pack_rules
+from stillroom.knowledge.recipe import APPROVED, Recipe
+from stillroom.knowledge.stored import merged, stored_recipes
+from stillroom.knowledge.wording import counts
+from stillroom.source.settings import CONFIG_PATH, read_config
+
+
+def rules_for(sources: Sources, paths: Collection[str], *, mined: bool = True, on_error: OnError = None) -> list[Rule]:
+    """What can apply to these files, less what the settings switch off."""
+    workspace = sources.workspace
+    settings = read_config(workspace).guard
+    languages = {sources.files[path].language for path in paths}
+    builtin = [*builtin_rules(languages), *pack_rules(sources, languages)]
+    for unknown in set(settings.enable) - {rule.id for rule in builtin}:
+        _expect_builtin(unknown)
+    agreed = read_agreed(workspace, on_error)
+    rules = [rule for rule in builtin if rule.default or rule.id in settings.enable]
+    for recipe in merged(stored_recipes(workspace) if mined else {}, agreed):
+        # The file alone says what is approved, so that a fresh clone gives the same verdicts.
+        if recipe.id in agreed and agreed[recipe.id].state in APPROVED:
+            rules += as_rules(recipe, approved=True)
+        elif mined and recipe.state == "staging":
+            rules += as_rules(recipe, approved=False)
+    return [rule for rule in rules if rule.id not in settings.disable]
+
+
+def as_rules(recipe: Recipe, approved: bool) -> Iterator[Rule]:
+    """One rule, or none for a recipe with no check."""
+    if recipe.check:
+        yield Rule(
+            id=recipe.id,
+            title=recipe.title,
+            mend=recipe.do if recipe.do.rstrip(".") != recipe.title.rstrip(".") else "",
+            check=recipe.check,
+            scope=recipe.scope,
+            source="recipe" if approved else "mined",
+            level="error" if approved else "warning",
+            why=recipe.why,
+            counts=counts(recipe),
+            example=f"{recipe.example.file}:{recipe.example.line}" if recipe.example else "",
+            allowed=recipe.allowed,
+        )
+
+
+def every_builtin() -> list[Rule]:
+    return [*builtin_rules(), *(rule for pack in all_packs().values() for rule in pack.scoped_rules())]
+
+
+def _expect_builtin(rule_id: str) -> None:
+    known = [rule.id for rule in every_builtin()]
+    if rule_id not in known:
+        nearest = get_close_matches(rule_id, known, n=1, cutoff=0)[0]
+        raise UsageError(f"{CONFIG_PATH}: guard.enable names no built-in rule `{rule_id}`; did you mean `{nearest}`?")

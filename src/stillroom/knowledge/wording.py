@@ -1,0 +1,52 @@
+"""A recipe in words."""
+
+import re
+
+from stillroom.guard.scope import Scope
+from stillroom.knowledge.recipe import MINER, PERSON, Recipe
+
+
+def counts(recipe: Recipe) -> str:
+    """Such as `212 do, 3 don't`; empty where nothing was counted."""
+    if not recipe.conforming and not recipe.exceptions:
+        return ""
+    following = "1 place does" if recipe.conforming == 1 else f"{recipe.conforming:,} places do"
+    return f"{following}, " + {0: "no exception", 1: "1 doesn't"}.get(recipe.exceptions, f"{recipe.exceptions:,} don't")
+
+
+def is_unreviewed(recipe: Recipe) -> bool:
+    """A model's words that nobody has approved, which must not become an order to the next agent."""
+    return recipe.author not in (MINER, PERSON) and recipe.state == "pending"
+
+
+def scope_in_words(scope: Scope) -> str:
+    files = " ".join(filter(None, ("/".join(scope.languages), " and ".join(scope.roles), "files")))
+    inside = f" in {', '.join(f'`{path}`' for path in scope.paths)}" if scope.paths else ""
+    outside = f", except {', '.join(f'`{path}`' for path in scope.exclude)}" if scope.exclude else ""
+    return f"{files}{inside}{outside}" if scope != Scope() else "all files"
+
+
+def recipe_markdown(recipe: Recipe) -> str:
+    state = "pending, unreviewed" if is_unreviewed(recipe) else recipe.state
+    places = ", ".join(f"`{cited.file}:{cited.line}`" for cited in recipe.evidence)
+    fields = {
+        "State": f"{state} ({recipe.reason})" if recipe.reason else state,
+        "When": recipe.when,
+        "Do": recipe.do,
+        "Don't": recipe.dont,
+        "Why": recipe.why,
+        "Covers": scope_in_words(recipe.scope),
+        "Counts": counts(recipe),
+        "Evidence": places,
+        "Check": str(recipe.check.__struct_config__.tag) if recipe.check else "none; the guard cannot enforce it",
+    }
+    lines = [f"### {_one_line(recipe.title)}", "", f"`{recipe.id}`, {recipe.dimension}, by {recipe.author}", ""]
+    lines += [f"- **{name}:** {_one_line(text)}" for name, text in fields.items() if text]
+    if (example := recipe.example) and example.code:
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", example.code))])
+        lines += ["", f"As in `{example.file}:{example.line}`:", "", fence, example.code, fence]
+    return "\n".join(lines)
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())
