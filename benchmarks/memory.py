@@ -160,8 +160,7 @@ def _fill(home, texts):
                 numbered = enumerate(texts[first : first + SESSION_MESSAGES], first)
                 messages = [Message(f"msg-{os.urandom(10).hex()}", "user", text, 60_000 * at) for at, text in numbered]
                 store_messages(connection, "default", f"old-{first}", messages, stored_only)
-    with database.reading() as connection:
-        current_outline(database, connection, "default")
+    current_outline(database, "default")
     database.engine.dispose()
 
 

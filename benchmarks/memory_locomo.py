@@ -87,12 +87,11 @@ def fit(talks, database, embedder):
                 ]
                 accept_messages(connection, str(number), name, sent)
         order = np.array([turn["id"] for turns in talk.sessions.values() for turn in turns])
-        with database.reading() as connection:
-            for question, evidence in talk.questions:
-                if found := gather_evidence(database, connection, str(number), question, embedder=embedder):
-                    names = list(found.signals)
-                    signals.append(np.array(list(found.signals.values()), float).T)
-                    wanted.append(np.isin(order[found.positions], list(evidence)) / len(evidence))
+        for question, evidence in talk.questions:
+            if found := gather_evidence(database, str(number), question, embedder=embedder):
+                names = list(found.signals)
+                signals.append(np.array(list(found.signals.values()), float).T)
+                wanted.append(np.isin(order[found.positions], list(evidence)) / len(evidence))
     sizes = [len(each) for each in wanted]
     table, target, starts = np.concatenate(signals), np.concatenate(wanted), np.cumsum([0, *sizes[:-1]])
     mass = np.add.reduceat(target, starts)

@@ -5,6 +5,7 @@ import sqlite3
 import subprocess
 import sys
 import zlib
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -155,3 +156,12 @@ def test_schemathesis_finds_no_server_error(either_database, gateway, tmp_path):
     print(done.stdout)
     assert done.returncode == 0
     assert gateway("core/read", "fuzz")["content"] is not None
+
+
+def test_many_clients_at_once_each_find_what_they_just_added(either_database, gateway):
+    def add_and_find(number):
+        gateway.say(f"walrus{number}", session=str(number))
+        return contents(gateway("conversation/search", query=str(number)))
+
+    with ThreadPoolExecutor(40) as pool:
+        assert list(pool.map(add_and_find, range(80))) == [[f"walrus{number}"] for number in range(80)]

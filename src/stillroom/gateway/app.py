@@ -10,6 +10,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 from starlette import routing
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
@@ -22,7 +23,7 @@ from stillroom.errors import StillroomError
 from stillroom.gateway.contract import MAX_BODY_BYTES, MAX_SERVICE_ID, SERVICE_HEADER
 from stillroom.gateway.openapi import document, page
 from stillroom.gateway.routes import ROUTES, Route, Service
-from stillroom.gateway.worker import Worker
+from stillroom.gateway.worker import SharedDatabase, Worker
 from stillroom.memory.embeddings import Embedder
 from stillroom.memory.extraction import Extractor
 from stillroom.memory.pipeline import Pipeline
@@ -43,7 +44,7 @@ def create_app(
     embedder: Embedder | None = None,
     extractor: Extractor | None = None,
 ) -> Starlette:
-    database, started = open_database(home), time.monotonic()
+    database, started = SharedDatabase(open_database(home).engine), time.monotonic()
     worker = Worker(Pipeline(database, tuning, extractor), embedder)
 
     @asynccontextmanager
@@ -63,7 +64,7 @@ def create_app(
             return _envelope(200, "ok", await run_in_threadpool(_handle, route, service, await _body(request)))
         except HTTPException as refusal:
             return _refused(request, refusal)
-        except StillroomError as error:
+        except (StillroomError, PoolTimeout) as error:
             log.error("%s", error)
             return _envelope(503, "the store is unavailable; the gateway's log has the cause")
         except Exception:

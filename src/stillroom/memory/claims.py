@@ -40,9 +40,9 @@ _CONDITION = re.compile(r"\b(?:if|unless|when|except|until|without|only|sometime
 _UNIT = re.compile(rf"[{HAN}]|[^\W{HAN}]+")
 # Search drops these as stop words, but they turn a statement's meaning.
 _RELATIONS = frozenset(("before", "after", "above", "below", "until", "he", "she", "they", "some"))
-_FILLER_WORDS = """always ever must shall need needs required require please remember make sure ensure every now currently
-really definitely still project repo repository codebase team okay ok fine allowed allow want longer going forward again
-here anyway note"""
+_FILLER_WORDS = """always ever must shall need needs required require please remember make sure ensure every
+now currently really definitely still project repo repository codebase team okay ok fine allowed allow want
+longer going forward again here anyway note"""
 _FILLERS = frozenset(map(stem, _FILLER_WORDS.split()))
 _WEAK_VERBS = frozenset(map(stem, ("use", "prefer", "like", "run", "live", "用", "喜", "欢")))
 _HAN_FILLERS = re.compile(

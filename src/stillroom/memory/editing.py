@@ -38,7 +38,7 @@ def forget(database: Database, namespaces: Sequence[str], ids: Sequence[str], wi
     """Delete memories and messages so that nothing brings them back: all of them or, if one is unknown, none."""
     forgotten, ids = Forgotten([], [], []), [name.encode(errors="replace").decode().partition("#")[0] for name in ids]
     with database.writing() as connection:
-        for namespace in dict.fromkeys(namespaces):
+        for namespace in namespaces:
             remembered = [memory for name in ids if (memory := find_memory(connection, [namespace], name))]
             drawn_from = [
                 each.source.partition("#")[0]

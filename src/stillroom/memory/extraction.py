@@ -1,6 +1,7 @@
 """Picks out of a conversation, word for word and with no model, the statements that will still matter."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -60,7 +61,8 @@ def recognise(sentence: str, role: str, source: str, at: int | None = None) -> C
 
 def topic_of(text: str) -> str:
     """The name of the subject that the text has the most words of, if any."""
-    found = [_topics()[term] for term in words(text) if term in _topics()]
+    terms = words(text)
+    found = [topic for term in terms for topic, whole in _topics().get(term, ()) if whole.issubset(terms)]
     return max(found, key=found.count, default="")
 
 
@@ -87,5 +89,10 @@ def _cues() -> tuple[re.Pattern[str], list[_Rule]]:
 
 
 @cache
-def _topics() -> dict[str, str]:
-    return {term: topic for topic, listed in packaged("topics").items() for term in words(listed)}
+def _topics() -> dict[str, list[tuple[str, set[str]]]]:
+    """Each listed word's topic and all its terms, under the first of them."""
+    topics = defaultdict(list)
+    for topic, listed in packaged("topics").items():
+        for terms in map(words, listed.split()):
+            topics[terms[0]].append((topic, set(terms)))
+    return topics

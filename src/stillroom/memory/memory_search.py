@@ -45,12 +45,13 @@ def search_memories(
     """The most relevant of the memories that meet the conditions, each with a score from 0 to 1."""
     with database.reading() as connection:
         positions, scores, size = _lexical(connection, namespace, query)
-        if embedder and size:
-            lexical = np.zeros(size)
-            lexical[positions] = scores
-            cosines = open_vectors(database, Shelf(namespace, "memories"), embedder).cosines(query, size)
-            positions = np.flatnonzero((lexical > 0) | (cosines >= RELATED))
-            scores = _blend(lexical, cosines)[positions]
+    if embedder and size:
+        lexical = np.zeros(size)
+        lexical[positions] = scores
+        cosines = open_vectors(database, Shelf(namespace, "memories"), embedder).cosines(query, size)
+        positions = np.flatnonzero((lexical > 0) | (cosines >= RELATED))
+        scores = _blend(lexical, cosines)[positions]
+    with database.reading() as connection:
         return _fetch(connection, namespace, positions, scores, limit, conditions)
 
 

@@ -110,9 +110,10 @@ class _Outlines:
 _open_outlines = lru_cache(maxsize=256)(_Outlines)
 
 
-def current_outline(database: Database, connection: sa.Connection, namespace: str) -> Outline | None:
+def current_outline(database: Database, namespace: str) -> Outline | None:
     """Bring the index up to every message that has been acknowledged. None if there never was one."""
-    state = read_counters(connection, namespace)
+    with database.reading() as connection:
+        state = read_counters(connection, namespace)
     if state is None or not state.next_message:
         return None
     for _ in range(state.indexed_messages, state.next_message, _BATCH):

@@ -49,15 +49,15 @@ def search_messages(
     embedder: Embedder | None = None,
 ) -> list[tuple[Message, float]]:
     """The best messages as they were sent, each with a score from 0 to 1."""
+    evidence = gather_evidence(database, namespace, query, session, window, embedder)
+    if evidence is None:
+        return []
+    weights = packaged("ranking")["with_embeddings" if embedder else "words_alone"]
+    totals = np.array(list(weights.values())) @ np.array([evidence.signals[name] for name in weights])
+    shares = np.exp(totals - totals.max())
+    scores = dict(zip(evidence.positions.tolist(), (shares / shares.sum()).tolist(), strict=True))
+    hits: list[tuple[Message, float]] = []
     with database.reading() as connection:
-        evidence = gather_evidence(database, connection, namespace, query, session, window, embedder)
-        if evidence is None:
-            return []
-        weights = packaged("ranking")["with_embeddings" if embedder else "words_alone"]
-        totals = np.sum([weight * evidence.signals[name] for name, weight in weights.items()], axis=0)
-        shares = np.exp(totals - totals.max())
-        scores = dict(zip(evidence.positions.tolist(), (shares / shares.sum()).tolist(), strict=True))
-        hits: list[tuple[Message, float]] = []
         # A deleted message keeps its place in the outline, so a batch may come back short.
         for batch in batches(best(evidence.positions, totals, len(totals)).tolist(), limit):
             rows = connection.execute(_FETCH, {"namespace": namespace, "positions": batch}).all()
@@ -65,29 +65,30 @@ def search_messages(
             hits += [(found[position], scores[position]) for position in batch if position in found]
             if len(hits) >= limit:
                 break
-        return hits[:limit]
+    return hits[:limit]
 
 
 def gather_evidence(
     database: Database,
-    connection: sa.Connection,
     namespace: str,
     query: str,
     session: str | None = None,
     window: Window = ALWAYS,
     embedder: Embedder | None = None,
 ) -> Evidence | None:
-    outline = current_outline(database, connection, namespace)
-    chosen = None if session is None else find_session(connection, namespace, session)
-    if outline is None or (session is not None and chosen is None):
+    if (outline := current_outline(database, namespace)) is None:
         return None
     entries, shelf, terms = outline.entries, Shelf(namespace, "messages"), list(dict.fromkeys(words(query)))
+    with database.reading() as connection:
+        chosen = None if session is None else find_session(connection, namespace, session)
+        found = shelf.read(connection, [*terms, *(SPEAKER + term for term in terms)], len(entries))
+    if session is not None and chosen is None:
+        return None
 
     def allowed(positions: Positions) -> NDArray[np.bool_]:
         kept = np.ones(len(positions), bool) if chosen is None else entries["session"][positions] == chosen.id
         return kept if window == ALWAYS else kept & _within(entries["at"][positions], window)
 
-    found = shelf.read(connection, [*terms, *(SPEAKER + term for term in terms)], len(entries))
     speakers = [found.pop(term) for term in list(found) if term.startswith(SPEAKER)]
     matches, scores = bm25(list(found.values()), len(entries), outline.usual_length)
     kept = allowed(matches)

@@ -4,7 +4,9 @@ from typing import Literal
 
 import msgspec
 
-USER = "default"
+from stillroom.store.registry import USER_NAMESPACE
+
+USER = USER_NAMESPACE
 """The user's own namespace. Each repository's is its id."""
 
 MemoryType = Literal["fact", "insight", "preference"]

@@ -137,7 +137,7 @@ class _Stage:
         _update(self._connection, scene, heat=scene.heat + 1, updated_at=now())
 
     def enforce_cap(self) -> None:
-        """When the cap has been lowered, the coldest scenes fold into the general one. A client's text is never lost."""
+        """Under a lowered cap, the coldest scenes fold into the general one. A client's text is never lost."""
         foldable = [scene for scene in self._scenes.values() if scene.written is None and scene.title != GENERAL]
         for scene in sorted(foldable, key=lambda scene: scene.heat):
             if len(self._scenes) > self._most:

@@ -67,6 +67,7 @@ def _name_terms(name: str) -> tuple[str, ...]:
     return tuple(stem(part[:_LONGEST_WORD]) for part in parts if part not in STOP_WORDS)
 
 
+@lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """A lower-case English word without its inflection: `caches`, `cached` and `caching` all give `cach`."""
     word = _IRREGULAR.get(word, word)

@@ -2,10 +2,12 @@
 
 import msgspec
 
+from stillroom.errors import StillroomError
 from stillroom.memory.model import FAILED, FIXED, PHASES, USER, Memory
 from stillroom.memory.records import active_memories
 from stillroom.resonance.log import all_usage
 from stillroom.resonance.model import Cluster
+from stillroom.resonance.published import current_snapshot
 from stillroom.resonance.rebuild import rebuild_matrix
 from stillroom.resonance.strata.drift import UNCLUSTERED, Share, monthly_drift
 from stillroom.resonance.strata.soul import soul_weights
@@ -41,7 +43,9 @@ class Strata(msgspec.Struct, frozen=True):
 
 def read_strata(workspace: Workspace, months: int) -> Strata:
     rebuilt, database = rebuild_matrix(workspace), open_database(workspace.home)
-    snapshot, repository = workspace.snapshots.open("matrix", rebuilt.snapshot), workspace.identity.repository
+    snapshot, repository = current_snapshot(workspace), workspace.identity.repository
+    if snapshot is None:
+        raise StillroomError("the matrix was removed while it was being read; run the command again")
     cluster_of = {member: cluster.name for cluster in rebuilt.clusters for member in cluster.members}
     commits = snapshot.record("commits", list[Commit])
     old_names = {change.renamed_from for commit in commits for change in commit.changes}

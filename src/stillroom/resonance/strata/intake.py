@@ -1,0 +1,38 @@
+"""Carries a change in memory through to the matrices that recall reads."""
+
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+
+from stillroom.memory.links import link_memories
+from stillroom.memory.namespaces import namespaces_of
+from stillroom.memory.pipeline import Pipeline
+from stillroom.memory.transcripts.importing import Imported, read_transcripts
+from stillroom.resonance.rebuild import rebuild_matrix
+from stillroom.source.workspace import Workspace
+from stillroom.store.database import open_database
+from stillroom.store.registry import Registry
+
+
+def import_transcripts(
+    home: Path,
+    agent: str,
+    path: Path | None = None,
+    here: Workspace | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> Imported:
+    """Store what is new, extract its memories, and rebuild the matrices that it bears on."""
+    imported, workspaces = read_transcripts(home, agent, path, here, progress)
+    for namespace, counts in imported.added.items():
+        actions = Pipeline(open_database(home)).drain(namespace)
+        counts["memories"] = actions["add"] + actions["replace"]
+    republish(home, imported.added, workspaces)
+    return imported
+
+
+def republish(home: Path, changed: Collection[str], workspaces: Sequence[Workspace], purge: bool = False) -> None:
+    """Rebuild these working trees' matrices, and any other that exists and draws on a changed namespace."""
+    known = [Workspace(root, home, identity) for identity, root in Registry(home).roots().items() if root.is_dir()]
+    drawing = [each for each in known if set(changed) & set(namespaces_of(each)) and each.snapshots.draft("matrix")]
+    for workspace in dict.fromkeys([*workspaces, *drawing]):
+        link_memories(workspace)
+        rebuild_matrix(workspace, purge=purge)
