@@ -8,6 +8,7 @@ from posixpath import dirname
 import polars as pl
 
 from stillroom.graph.tables import Row, frame
+from stillroom.store.snapshots import Snapshot
 
 Shape = tuple[str, int, str]
 """A method's name, its number of parameters and, if it is not exported, its package."""
@@ -23,8 +24,12 @@ class _Member:
     embedded: list["_Member"] = field(default_factory=list)
 
 
-def structural_edges(entities: pl.DataFrame, relations: pl.DataFrame) -> pl.DataFrame:
-    """Rows like those of `relations`, and not among them, from the entities of the Go files."""
+def structural_edges(snapshot: Snapshot, go_files: pl.Series) -> pl.DataFrame:
+    """Rows like those of `relations`, and not among them."""
+    if go_files.is_empty():
+        return frame("relations", ())
+    is_go = pl.col("file").is_in(go_files.implode())
+    entities, relations = (snapshot.table(name).filter(is_go) for name in ("entities", "relations"))
     edges = frame("relations", list(zip(*_edges(_types(entities, relations)), strict=True)))
     key = ["source", "target", "kind"]
     return edges.unique(key, maintain_order=True).join(relations, key, "anti", maintain_order="left")
@@ -32,7 +37,11 @@ def structural_edges(entities: pl.DataFrame, relations: pl.DataFrame) -> pl.Data
 
 def _types(entities: pl.DataFrame, relations: pl.DataFrame) -> list[_Member]:
     rows = entities.select("id", "file", "line", "kind", "name", "parent", "parameters", "signature").rows()
-    types = {row[0]: _Member(*row[:3], row[3] == "protocol") for row in rows if row[3] in ("struct", "protocol")}
+    types = {
+        entity: _Member(entity, file, line, kind == "protocol")
+        for entity, file, line, kind, *_ in rows
+        if kind in ("struct", "protocol")
+    }
     # `type A B` takes B's fields but not its methods, and is the one kind of type whose signature goes past its name.
     renamings = {row[0] for row in rows if row[3] == "struct" and not row[7].endswith((row[4], "]"))}
     for entity, file, line, kind, name, parent, parameters, signature in rows:

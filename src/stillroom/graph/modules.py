@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 
+import polars as pl
+
 from stillroom.syntax.modules import folders_above
 
 SPLIT_ABOVE_SHARE = 0.2
@@ -11,6 +13,18 @@ SPLIT_ABOVE_SHARE = 0.2
 MANY_PACKAGES = 5
 SPLIT_ABOVE_SHARE_AMONG_MANY = 0.4
 """Where the authors have drawn many packages, those are the better description."""
+_TOOLING = (
+    r"^(\.[^/]+|scripts?|fuzz|hack|build|buildSrc|build-logic)/|(^|/)src/jmh\w*/"
+    r"|(^|/)([^/]+\.config\.[cm]?[jt]s|[^/]+\.gradle\.kts|Package(@.+)?\.swift|module-info\.java)$"
+    r"|^(setup\.py|noxfile\.py)$|^(crates/[^/]+/)?build\.rs$"
+)
+
+
+def with_tooling(files: pl.DataFrame) -> pl.DataFrame:
+    """Gives the role `tooling` to source that builds or checks the product, unless there is no other."""
+    is_source, is_tooling = pl.col("role") == "source", pl.col("path").str.contains(_TOOLING)
+    chosen = is_source & is_tooling & (is_source & ~is_tooling).any()
+    return files.with_columns(role=pl.when(chosen).then(pl.lit("tooling")).otherwise("role"))
 
 
 def module_finder(
@@ -31,7 +45,9 @@ def module_finder(
 
     @cache
     def module_of(folder: str) -> str:
-        parent = folder.rpartition("/")[0]
+        parent, _, name = folder.rpartition("/")
+        if name == "src" and parent and folder not in starts and beneath[folder]:  # It is how a package holds its code.
+            return module_of(parent)
         if folder in starts or not parent or beneath[parent] > largest or (beneath[parent] and not beneath[folder]):
             return folder
         return module_of(parent)

@@ -3,21 +3,24 @@
 import re
 import sys
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import msgspec
 
 from stillroom.source.manifests import Dependency
+from stillroom.syntax.modules import shared_depth
 
 EXACT = frozenset({"python", "npm", "go", "pub"})
 """Ecosystems where an import names its package, so that its absence on either side means something."""
+_REMEMBERED = 50_000
 _NPM_NAME = re.compile(r"(?:@[\w.-]+/)?\w[\w.-]*(?=/|$)")
 _WORD = re.compile(r"[a-z0-9]+")
 
 
 class _Names(msgspec.Struct):
     node_builtins: frozenset[str]
+    python_builtins: frozenset[str]
     python_distributions: dict[str, list[str]]
 
 
@@ -31,7 +34,8 @@ def package_named(ecosystem: str, module: str) -> str | None:
     match ecosystem:
         case "python":
             top = module.partition(".")[0]
-            return top if top and top not in sys.stdlib_module_names and top[0] != "_" else None
+            is_builtin = top in sys.stdlib_module_names or top in _names().python_builtins or top.startswith("_")
+            return None if is_builtin else top
         case "npm":
             found = _NPM_NAME.match(module)
             return found[0] if found and found[0] not in _names().node_builtins else None
@@ -39,27 +43,30 @@ def package_named(ecosystem: str, module: str) -> str | None:
             return "/".join(module.split("/")[:3]) if "." in module.partition("/")[0] else None
         case "pub":
             return module.removeprefix("package:").partition("/")[0] if module.startswith("package:") else None
-    return module
+        case "cargo":
+            return module.lstrip(":").partition(":")[0]
+    return None if module.startswith(("java.", "kotlin.")) else module
 
 
-def providers(ecosystem: str, module: str, declared: Iterable[Dependency]) -> list[Dependency]:
-    """The dependencies that fit an import best."""
-    fits = {needed: _fit(ecosystem, module, needed.name) for needed in declared}
+def providers(ecosystem: str, module: str, declared: Iterable[Dependency]) -> list[str]:
+    """The names of the dependencies that fit an import best."""
+    if ecosystem in ("npm", "pub", "cargo"):  # Only the start of the import matters, so that more fits are remembered.
+        module = package_named(ecosystem, module) or ""
+    fits = {needed.name: _fit(ecosystem, module, needed.name) for needed in declared}
     best = max(fits.values(), default=0)
-    return [needed for needed, fit in fits.items() if fit == best > 0]
+    return [name for name, fit in fits.items() if fit == best] if best else []
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def _fit(ecosystem: str, module: str, name: str) -> int:
     if ecosystem == "go":
         return len(name) if f"{module}/".startswith(f"{name}/") else 0
     if ecosystem in ("npm", "pub"):
-        named = package_named(ecosystem, module) or ""
-        return int(name in (named, "@types/" + named.removeprefix("@").replace("/", "__")))
+        return int(name in (module, "@types/" + module.removeprefix("@").replace("/", "__")))
     imported, offered = _words(module), _words(name)
     if ecosystem == "cargo":
-        return int(_words(re.split(r"::|\.", module)[0]) == offered)
-    shared = next((i for i, (a, b) in enumerate(zip(imported, offered, strict=False)) if a != b), None)
-    shared = min(len(imported), len(offered)) if shared is None else shared
+        return int(imported == offered)
+    shared = shared_depth("/".join(imported), "/".join(offered))
     if ecosystem == "python":
         known = _names().python_distributions.get(module.partition(".")[0], ())
         plain = re.sub(r"^(python|py|django)|(python|py)$", "", "".join(offered))
@@ -74,6 +81,6 @@ def _fit(ecosystem: str, module: str, name: str) -> int:
     return shared if shared == len(offered) else 0
 
 
-@cache
+@lru_cache(maxsize=_REMEMBERED)
 def _words(name: str) -> list[str]:
     return _WORD.findall(name.lower())

@@ -3,7 +3,7 @@
 import glob
 import re
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +38,10 @@ _TABLES: dict[Kind, tuple[str, ...]] = {
     "knowledge": ("recipes", "findings"),
 }
 _BEFORE_A_BOOTSTRAP = {
-    "recipes": "id text, dimension text, title text, state text, conforming bigint, exceptions bigint",
-    "findings": "dimension text, file text, line bigint",
+    "recipes": """id text, dimension text, title text, state text, conforming bigint, exceptions bigint, rank double,
+        "when" text, "do" text, dont text, why text, author text, family text, reason text,
+        scope text, "check" text, evidence text""",
+    "findings": "source text, dimension text, rule text, state text, file text, line bigint, message text",
 }
 _VIEWS = {
     "files": "from stored.files join stored.module_files using (repository, path)",
@@ -83,12 +85,12 @@ def run_sql(query: str, repositories: Mapping[str, Snapshots], labelled: bool, l
     """Run one `select`. If `labelled`, each view starts with a `repository` column."""
     if len(query) > MAX_QUERY_LENGTH:
         raise UsageError(f"the query is over {MAX_QUERY_LENGTH:,} characters; shorten it")
-    with closing(duckdb.connect(config=_SETTINGS)) as database:
+    with closing(duckdb.connect(config=_SETTINGS)) as database, ExitStack() as holds:
         try:
             statements = database.extract_statements(query.encode(errors="replace").decode().lstrip("\ufeff"))
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
                 raise UsageError(f"give one `select` statement; the views are read-only: {', '.join(_VIEWS)}")
-            _open_views(database, repositories, labelled)
+            _open_views(database, repositories, labelled, holds)
             result = database.execute(statements[0])
             columns = _distinct([column[0] for column in result.description])
             rows = result.fetchall() if limit is None else result.fetchmany(limit + 1)
@@ -97,10 +99,14 @@ def run_sql(query: str, repositories: Mapping[str, Snapshots], labelled: bool, l
     return Rows(columns, rows[:limit], limit is not None and len(rows) > limit)
 
 
-def _open_views(database: duckdb.DuckDBPyConnection, repositories: Mapping[str, Snapshots], labelled: bool) -> None:
+def _open_views(
+    database: duckdb.DuckDBPyConnection, repositories: Mapping[str, Snapshots], labelled: bool, holds: ExitStack
+) -> None:
     statements, paths = ["create schema stored"], []
     for kind, tables in _TABLES.items():
         current = {name: found for name, snapshots in repositories.items() if (found := snapshots.current(kind))}
+        for snapshot in current.values():  # A long query can outlast the snapshots that are kept.
+            holds.enter_context(snapshot.held())
         for table in tables:
             holders = {name: snapshot for name, snapshot in current.items() if snapshot.has_table(table)}
             paths += [snapshot.table_path(table).as_posix() for snapshot in holders.values()]

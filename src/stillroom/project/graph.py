@@ -77,10 +77,10 @@ class GraphQuestions(ProjectBase):
         return run_sql(query, {self.workspace.identity.key: self.workspace.snapshots}, False, limit)
 
     def _graph(self) -> tuple[Snapshot, Lookup]:
-        from stillroom.graph.questions.lookup import Lookup
+        from stillroom.graph.questions.lookup import load_lookup
         from stillroom.graph.scan import current_graph
 
         snapshot, loaded = current_graph(self.workspace), self._loaded
         if loaded is None or loaded[0].id != snapshot.id:
-            loaded = self._loaded = snapshot, snapshot.record("lookup", Lookup)
+            loaded = self._loaded = snapshot, load_lookup(snapshot)
         return loaded

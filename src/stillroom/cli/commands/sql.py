@@ -1,3 +1,5 @@
+import sys
+
 import click
 import msgspec
 
@@ -26,7 +28,7 @@ def command(query: str, style: str, as_json: bool, every_repository: bool) -> No
     from stillroom.graph.sql import across_repositories
 
     if query == "-":
-        query = decode(click.get_binary_stream("stdin").read())
+        query = decode(sys.stdin.buffer.read())
     # With --all the current folder plays no part, and must not become a repository.
     result = across_repositories(query, home_folder()) if every_repository else open_project().sql(query)
     if as_json or style == "json":

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from posixpath import basename
 
 import polars as pl
+from msgspec.structs import replace
 
+from stillroom.graph.modules import with_tooling
 from stillroom.graph.panorama.layers import Edge, cycles, layers
 from stillroom.graph.panorama.model import EntryPoint, Link, Module, Panorama, Ranked, Requirement
 from stillroom.graph.panorama.roles import Clues, role_of
@@ -23,25 +25,22 @@ _LIBRARY_ROOT = r"(^|/)(__init__\.py|index\.[cm]?[jt]sx?|lib\.rs)$"
 
 
 def build_panorama(workspace: Workspace, snapshot: Snapshot) -> Panorama:
-    files = snapshot.table("files").join(snapshot.table("module_files"), "path", maintain_order="left")
+    files = with_tooling(snapshot.table("files")).join(snapshot.table("module_files"), "path", maintain_order="left")
     # A repository of nothing but tests or examples is described by those.
     source = files.filter(role="source") if (files["role"] == "source").any() else files
     in_source = pl.col("file").is_in(source["path"].implode())
     entities, calls, imports = (snapshot.table(name).filter(in_source) for name in ("entities", "calls", "imports"))
     calls = calls.filter(pl.col("target_file").is_in(source["path"].implode()), pl.col("file") != pl.col("target_file"))
+    calls, imports = (_outside_tests(table, entities) for table in (calls, imports))
     dependencies = snapshot.table("dependencies").filter(~pl.col("development"))
     mains = _mains(entities)
     commits = _recent_changes(workspace)
 
     modules = _modules(files, source, commits)
     described = {module.name: module for module in modules if module.layer is not None}
-    links = [
-        Link(*row[:5], deferred=row[5] == "deferred")
-        for row in dependencies.filter(kind="module")
-        .select("source", "target", "observed", "file", "line", "status")
-        .rows()
-        if row[0] in described and row[1] in described
-    ]
+    deferred = pl.col("status") == "deferred"
+    between = dependencies.filter(kind="module").select("source", "target", "observed", "file", "line", deferred)
+    links = [Link(*row) for row in between.rows() if row[0] in described and row[1] in described]
     _arrange(described, links, _bonds(source, calls, snapshot.table("relations"), entities))
     total = sum(module.lines for module in described.values())
     for name, clues in _clues(source, entities, imports, mains):
@@ -70,6 +69,13 @@ def build_panorama(workspace: Workspace, snapshot: Snapshot) -> Panorama:
     )
 
 
+def _outside_tests(sites: pl.DataFrame, entities: pl.DataFrame) -> pl.DataFrame:
+    """Rust keeps its tests in the files that they test."""
+    tests = entities.filter(pl.col("decorators").str.contains(r"cfg\((all\()?test\b|^(#\[)?(\w+::)?test\b"))
+    lines = tests.select("file", line=pl.int_ranges("line", pl.col("end_line") + 1)).explode("line")
+    return sites.join(lines, ["file", "line"], "anti")
+
+
 def _ranked(counts: Counter[str]) -> list[Ranked]:
     ordered = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
     return [Ranked(name, count) for name, count in ordered[:TOP] if count > 1]
@@ -90,9 +96,8 @@ def _modules(files: pl.DataFrame, source: pl.DataFrame, commits: list[set[str]])
         rows = groups.agg(
             pl.col("package", "language").first(), pl.len(), pl.col("lines").sum(), pl.col("role").first()
         )
-        modules += [
-            Module(*row, layer=layer, commits=touched[row[0]]) for row in rows.sort(-pl.col("lines"), "module").rows()
-        ]
+        for row in rows.sort(-pl.col("lines"), "module").iter_rows():
+            modules.append(replace(Module(*row), layer=layer, commits=touched[row[0]]))
     return modules
 
 
@@ -144,13 +149,13 @@ def _clues(
 def _mains(entities: pl.DataFrame) -> pl.DataFrame:
     is_free = (pl.col("kind") == "function") & (pl.col("parent") == pl.col("file"))
     is_static = (pl.col("kind") == "method") & pl.col("modifiers").str.contains("static")
-    is_main = pl.col("name").is_in(["main", "Main"]) & (is_free | is_static) & (pl.col("name") != "Main").or_(is_static)
+    is_main = ((pl.col("name") == "main") & is_free) | (pl.col("name").is_in(["main", "Main"]) & is_static)
     is_marked = pl.col("decorators").str.contains(r"(?m)^@?(main|UIApplicationMain)$")
     found = entities.filter(is_main | is_marked | (pl.col("name") == "__main__.py"))
-    # Cargo runs `build.rs` while it compiles.
-    return found.filter(~pl.col("file").str.contains(r"(^|/)build\.rs$")).unique(
-        "file", keep="last", maintain_order=True
-    )
+    file = pl.col("file")
+    is_rust_library = file.str.ends_with(".rs") & ~file.str.contains(r"(^|/)(main\.rs$|bin/)")
+    found = found.filter(~is_rust_library, ~file.str.contains(r"(Example|Benchmark)\.\w+$"))
+    return found.unique("file", keep="last", maintain_order=True)
 
 
 def _entry_points(packages: list[Package], source: pl.DataFrame, mains: pl.DataFrame) -> Iterator[EntryPoint]:
@@ -158,10 +163,14 @@ def _entry_points(packages: list[Package], source: pl.DataFrame, mains: pl.DataF
     for package in packages:
         if package.name in owners:
             yield from (EntryPoint("command", name, target) for name, target in package.commands)
-    by_depth = mains.sort(pl.col("file").str.count_matches("/"), "file")
-    for file, line, name in by_depth.select("file", "line", "name").iter_rows():
+    weights = source.select(file="path", weight=pl.col("lines").sum().over("module", "language"))
+    for file, line, name in (
+        mains.join(weights, "file").sort(-pl.col("weight"), "file").select("file", "line", "name").iter_rows()
+    ):
         yield EntryPoint("main", name, f"{file}:{line}")
-    sized = source.with_columns(pl.col("lines").sum().over("package"), depth=pl.col("path").str.count_matches("/"))
+    sized = source.filter(pl.col("package").is_not_null() | (pl.col("language") == "python")).with_columns(
+        pl.col("lines").sum().over("package"), depth=pl.col("path").str.count_matches("/")
+    )
     roots = sized.filter(
         pl.col("path").str.contains(_LIBRARY_ROOT), pl.col("depth") <= pl.col("depth").min().over("package") + 1
     )

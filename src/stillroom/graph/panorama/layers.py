@@ -20,7 +20,7 @@ def cycles(edges: Collection[Edge]) -> list[list[str]]:
     matrix = coo_array(([1] * len(edges), (sources, targets)), shape=(len(positions), len(positions)))
     groups: dict[int, list[str]] = {}
     for name, label in zip(positions, connected_components(matrix, connection="strong")[1], strict=True):
-        groups.setdefault(label, []).append(name)
+        groups.setdefault(int(label), []).append(name)
     return sorted((group for group in groups.values() if len(group) > 1), key=lambda group: (-len(group), group))
 
 

@@ -10,7 +10,7 @@ class Module(Struct):
     files: int
     lines: int
     role: str
-    """One of `data/roles.toml`; for a module with no source, `test`, `example`, `generated` or `vendored`."""
+    """One of `data/roles.toml`; for a module with no source, the role of its files, or `tooling`."""
     confidence: float = 1.0
     layer: int | None = None
     """0 uses no other module; each other stands on those below it. None for a module with no source."""

@@ -13,7 +13,7 @@ from stillroom.graph.panorama.model import Module
 
 _WEIGHTS = {"name": 0.45, "contents": 0.35, "imports": 0.3, "place": 0.2}
 _WORD = re.compile(r"[A-Z]+\d*(?![a-z])|[A-Z]?[a-z\d]+")
-_PARENT_SAYS = 0.6
+_PARENT_SAYS = 0.45
 _CORE_SHARE = 0.3
 
 
@@ -50,7 +50,10 @@ def role_of(module: Module, clues: Clues, module_count: int, line_count: int) ->
             votes[role] += _WEIGHTS[voter] * min(1, count / among)
 
     *parents, own = (_named_role(part) for part in clues.path.split("/"))
-    vote("name", [own or next(filter(None, reversed(parents)), None)], 1 if own else 1 / _PARENT_SAYS)
+    if own == "test":
+        return own, 1.0
+    vote("name", [own], 1)
+    vote("name", [next(filter(None, reversed(parents)), None)], 1 / _PARENT_SAYS)
     # No module is all of one kind: half of its names or files is a full vote.
     vote("contents", map(_named_role, clues.names), max(len(clues.names) / 2, 3))
     used = (role for names in clues.imports for role in sorted({_imported_role(name) or "" for name in names}))
@@ -59,8 +62,8 @@ def role_of(module: Module, clues: Clues, module_count: int, line_count: int) ->
     is_bulk = module.lines >= _CORE_SHARE * line_count
     if module.fan_in > 1:
         votes.pop("app", None)  # Others do not build on a program.
-    if clues.has_main and not is_central:
-        vote("name", ["app"], 1)
+    if clues.has_main and module.fan_in <= 1:
+        vote("name", ["app"], 1 + 3 * bool(own))
         vote("place", ["app"], 1)
     elif is_bulk:
         vote("name", ["core"], 1 + bool(own))

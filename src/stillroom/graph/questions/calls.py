@@ -7,7 +7,7 @@ import msgspec
 
 from stillroom.errors import UsageError
 from stillroom.graph.questions.finding import find
-from stillroom.graph.questions.lookup import CALLS, LINK_KINDS, REFERENCES, Lookup, Place
+from stillroom.graph.questions.lookup import CALLS, INHERITS, LINK_KINDS, REFERENCES, Lookup, Place
 
 T = TypeVar("T")
 
@@ -52,13 +52,12 @@ def callers(lookup: Lookup, symbol: str, limit: int | None = None) -> Calls:
     subject = lookup.place(entities[0])
     if subject.kind == "module":
         entities = lookup.with_members(entities)
-    ways = {way for entity in entities for way in ways_in(lookup, entity)}
-    links = [link for way in ways for link in lookup.links_to(way, CALLS)]
+    links = sorted({link for entity in entities for link in calls_reaching(lookup, entity)})
     links += [link for entity in entities for link in lookup.links_to(entity, REFERENCES)]
     calls = [_call(lookup, link) for link in links]
     calls = [call for call in calls if subject.kind != "module" or call.file != subject.file]
     calls.sort(key=lambda call: (call.kind, call.file in lookup.test_files, call.file, call.line, call.target.id))
-    unresolved = lookup.unresolved.get(subject.name.rpartition(".")[2], 0) if subject.kind != "module" else 0
+    unresolved = lookup.unresolved.count(subject.name.rpartition(".")[2]) if subject.kind != "module" else 0
     return Calls("callers", subject, *capped(calls, limit), unresolved)
 
 
@@ -70,22 +69,37 @@ def callees(lookup: Lookup, symbol: str, limit: int | None = None) -> Calls:
     return Calls("callees", lookup.place(entities[0]), *capped(calls, limit))
 
 
-def ways_in(lookup: Lookup, entity: int) -> list[int]:
-    """What a call names when it runs this entity: itself, a method that it overrides, its type or a constructor."""
+def calls_reaching(lookup: Lookup, entity: int) -> Iterator[int]:
+    """The calls that can run an entity, also by naming a method that it overrides, its type or its constructor."""
+    yield from lookup.links_to(entity, CALLS)
     kind, parent = lookup.kinds[entity], lookup.parents[entity]
     if kind == "method":
-        return [entity, *lookup.overridden(entity)]
-    if kind == "constructor" and parent is not None:
-        return [entity, parent]
-    if kind in ("class", "struct", "enum"):
-        return [entity, *(inner for inner in lookup.children.get(entity, ()) if lookup.kinds[inner] == "constructor")]
-    return [entity]
+        for above in lookup.overridden(entity):
+            yield from (link for link in lookup.links_to(above, CALLS) if not _calls_super(lookup, link))
+    elif kind == "constructor" and parent is not None:
+        types = [parent]
+        for built in types:
+            yield from lookup.links_to(built, CALLS)
+            heirs = (lookup.sources[link] for link in lookup.links_to(built, INHERITS))
+            types += [heir for heir in heirs if heir not in types and not _constructors(lookup, heir)]
+    elif kind in ("class", "struct", "enum"):
+        yield from (link for inner in _constructors(lookup, entity) for link in lookup.links_to(inner, CALLS))
+
+
+def _constructors(lookup: Lookup, owner: int) -> list[int]:
+    return [inner for inner in lookup.children.get(owner, ()) if lookup.kinds[inner] == "constructor"]
+
+
+def _calls_super(lookup: Lookup, link: int) -> bool:
+    """An overrider that calls what it overrides runs just that; through an interface, it is delegating."""
+    target, owner = lookup.targets[link], lookup.parents[lookup.targets[link]]
+    return owner is not None and lookup.kinds[owner] != "protocol" and target in lookup.overridden(lookup.sources[link])
 
 
 def _call(lookup: Lookup, link: int) -> Call:
     caller, target = lookup.place(lookup.sources[link]), lookup.place(lookup.targets[link])
     kind = LINK_KINDS[lookup.link_kinds[link]]
-    return Call(caller.file, lookup.link_lines[link], caller, target, kind, lookup.percents[link] / 100)
+    return Call(caller.file, lookup.link_lines[link], caller, target, kind, lookup.confidences[link])
 
 
 def capped(items: Sequence[T], limit: int | None) -> tuple[list[T], int]:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 import msgspec
 
 from stillroom.errors import UsageError
-from stillroom.graph.questions.calls import capped, cut_note, heading, ways_in
+from stillroom.graph.questions.calls import calls_reaching, capped, cut_note, heading
 from stillroom.graph.questions.finding import find
 from stillroom.graph.questions.lookup import (
-    CALLS,
     CONFORMS,
     EXTENDS,
     IMPORTS,
@@ -94,8 +93,7 @@ def _reach(lookup: Lookup, changed: list[int]) -> dict[int, Reached]:
 def _users(lookup: Lookup, entity: int, takes_its_shape: bool) -> Iterator[tuple[int, int | None, int]]:
     """A change of shape reaches subtypes, overriders and importers; a change of behaviour reaches only users."""
     kinds = (REFERENCES, OVERRIDES, INHERITS, CONFORMS, EXTENDS, IMPORTS) if takes_its_shape else (REFERENCES,)
-    links = [link for way in ways_in(lookup, entity) for link in lookup.links_to(way, CALLS)]
-    for link in (*links, *lookup.links_to(entity, *kinds)):
+    for link in (*calls_reaching(lookup, entity), *lookup.links_to(entity, *kinds)):
         yield lookup.sources[link], lookup.link_kinds[link], lookup.targets[link]
     parent = lookup.parents[entity]
     if parent is not None and lookup.kinds[parent] in _FUNCTIONS:  # Whoever defines a closure hands it on.

@@ -6,6 +6,9 @@ from functools import cached_property
 
 import msgspec
 
+from stillroom.store.snapshots import Snapshot
+
+RECORD = "lookup"
 LINK_KINDS = ("calls", "references", "imports", "overrides", "inherits", "conforms", "extends")
 CALLS, REFERENCES, IMPORTS, OVERRIDES, INHERITS, CONFORMS, EXTENDS = range(len(LINK_KINDS))
 
@@ -36,12 +39,11 @@ class Lookup(msgspec.Struct, dict=True):
     """Sorted."""
     link_kinds: list[int]
     link_lines: list[int]
-    percents: list[int]
-    """The confidence of each link."""
+    confidences: list[float]
     tests: frozenset[int]
     test_files: frozenset[str]
-    unresolved: dict[str, int]
-    """For each name, how many calls by it have no known target."""
+    unresolved: list[str]
+    """The name in each call that has no known target."""
 
     def place(self, entity: int) -> Place:
         entity_id, kind = self.ids[entity], self.kinds[entity]
@@ -83,6 +85,16 @@ class Lookup(msgspec.Struct, dict=True):
         for link in [link for link, kind in enumerate(self.link_kinds) if kind == OVERRIDES]:
             overrides.setdefault(self.sources[link], []).append(self.targets[link])
         return overrides
+
+
+def load_lookup(snapshot: Snapshot) -> Lookup:
+    try:
+        return snapshot.record(RECORD, Lookup)
+    except (FileNotFoundError, msgspec.DecodeError):
+        from stillroom.graph.questions.indexing import write_lookup
+
+        write_lookup(snapshot)
+        return snapshot.record(RECORD, Lookup)
 
 
 def unnumbered(name: str) -> str:

@@ -1,7 +1,7 @@
 """Cargo crates and workspaces."""
 
 from collections.abc import Iterator, Mapping
-from posixpath import dirname
+from posixpath import dirname, join
 from typing import Any
 
 from stillroom.source.manifests.formats import toml
@@ -16,7 +16,8 @@ def read(path: str, texts: Mapping[str, str]) -> Iterator[Package]:
     def version(name: str, wanted: Any) -> str:
         if isinstance(wanted, dict) and wanted.get("workspace"):
             roots = (toml(texts[root]).get("workspace") for root in above(path, texts, "Cargo.toml"))
-            wanted = next(filter(None, roots), {}).get("dependencies", {}).get(name, "")
+            workspace: dict[str, Any] = next(filter(None, roots), {})
+            wanted = workspace.get("dependencies", {}).get(name, "")
         return wanted if isinstance(wanted, str) else wanted.get("version") or wanted.get("git", "")
 
     dependencies = tuple(
@@ -25,5 +26,7 @@ def read(path: str, texts: Mapping[str, str]) -> Iterator[Package]:
         for section in ("dependencies", "dev-dependencies", "build-dependencies")
         for name, wanted in table.get(section, {}).items()
     )
-    commands = tuple((binary["name"], binary["path"]) for binary in manifest.get("bin", ()) if "path" in binary)
+    commands = tuple(
+        (binary["name"], join(dirname(path), binary["path"])) for binary in manifest.get("bin", ()) if "path" in binary
+    )
     yield Package(manifest["package"]["name"], dirname(path), "cargo", path, dependencies, commands)

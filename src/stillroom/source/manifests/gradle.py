@@ -8,7 +8,8 @@ from stillroom.source.manifests.formats import first, toml, without_slash_commen
 from stillroom.source.manifests.model import Dependency, Package, above
 
 _DECLARATION = re.compile(
-    r"\b(\w*?(?i:implementation|api|compileOnly|runtimeOnly|compile|annotationProcessor|kapt|ksp))\b[ \t]*(?:\(\s*)?"
+    r"\b(\w*?(?i:implementation|api|compileOnly|runtimeOnly|compile|annotationProcessor|kapt|ksp|jmh))\b"
+    r"[ \t]*(?:\(\s*)?"
     r"(?:(?:platform|enforcedPlatform|testFixtures)\()?"
     r"""(?:project\((?:path\s*[:=]\s*)?["'](?P<project>[\w:.-]+)|projects\.(?P<accessor>[\w.]+)|libs\.(?P<alias>[\w.]+)"""
     r"""|["'](?P<module>[\w.-]+:[\w.-]+)(?::(?P<version>[^"':@]*))?"""

@@ -39,13 +39,14 @@ def _pyproject(path: str, texts: Mapping[str, str]) -> Iterator[Package]:
     manifest = toml(texts[path])
     project, tools = manifest.get("project", {}), manifest.get("tool", {})
     poetry = tools.get("poetry", {})
+    hooks = tools.get("hatch", {}).get("metadata", {}).get("hooks", {}).values()
     groups = [*manifest.get("dependency-groups", {}).values(), tools.get("uv", {}).get("dev-dependencies", ())]
     tables = [
         poetry.get("dev-dependencies", {}),
         *(g.get("dependencies", {}) for g in poetry.get("group", {}).values()),
     ]
     dependencies = (
-        *_requirements(project.get("dependencies", ())),
+        *(needed for table in (project, *hooks) for needed in _requirements(table.get("dependencies", ()))),
         *_extras(project.get("optional-dependencies", {})),
         *_versions(poetry.get("dependencies", {})),
         *(needed for group in groups for needed in _requirements(group, True)),
