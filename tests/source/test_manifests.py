@@ -213,3 +213,11 @@ def test_a_file_belongs_to_the_nearest_package_of_its_language():
     places = [("web/x.go", "go"), ("web/app/x/y.go", "go"), ("web/app/x.ts", "typescript")]
     assert [find(*place).name for place in places] == ["a", "b", "web"]
     assert find("x.ts", "typescript") is None
+
+
+@pytest.mark.parametrize(
+    "text", ['{"name": "\\ud800"}', '{"bin": {"a": 5}}', "[]", pytest.param("[" * 100_000, id="deep")]
+)
+def test_json_that_is_no_manifest_is_reported(text):
+    packages, problems = read_packages({"package.json": text})
+    assert (packages, list(problems)) == ([], ["package.json"])

@@ -45,6 +45,8 @@ _LANGUAGES = {
     "xcode": ("swift", "objc", "c", "cpp"),
 }
 _MANIFEST = re.compile("|".join(f"(?P<{module}>{names})" for module, names in _FILE_NAMES.items()))
+# Python's parser reports deep nesting as a MemoryError.
+_MALFORMED = ValueError, SyntaxError, TypeError, AttributeError, LookupError, RecursionError, MemoryError
 _ADDRESS = re.compile(r"://|\?|^(?!npm:|workspace:).+@")
 
 
@@ -61,7 +63,7 @@ def read_packages(texts: Mapping[str, str]) -> tuple[list[Package], dict[str, st
             read: Reader = import_module(f"{__name__}.{found.lastgroup}").read
             try:
                 packages += [_without_addresses(package) for package in read(path, texts)]
-            except (ValueError, SyntaxError, TypeError, AttributeError, LookupError, RecursionError) as error:
+            except _MALFORMED as error:
                 problems[path] = f"not a valid manifest: {error}"
     return _merged(packages), problems
 
@@ -73,8 +75,8 @@ def _without_addresses(package: Package) -> Package:
         for needed in package.dependencies
         if not re.search(r"://|\?", needed.name)
     )
-    # Converting checks that each field has its type, whatever the manifest held.
-    return msgspec.convert(msgspec.to_builtins(replace(package, dependencies=dependencies)), Package)
+    # The round trip checks that each field has its type and can be stored, whatever the manifest held.
+    return msgspec.json.decode(msgspec.json.encode(replace(package, dependencies=dependencies)), type=Package)
 
 
 def _merged(packages: list[Package]) -> list[Package]:

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
-_STRING = r""""(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+'"""
+# An escaped quote opens nothing, or a line of them would take quadratic time.
+_STRING = r"""(?<!\\)(?:"(?:[^"\\\n]|\\.)*+"|'(?:[^'\\\n]|\\.)*+')"""
 _SLASH_COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
 _HASH_COMMENT = re.compile(rf"({_STRING})|#[^\n]*")
+_TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[]}}])")
 _PARENTHESIS = re.compile(rf"{_STRING}|[()]")
 # Each member of a workspace reads the workspace's manifest again.
 _remembered = lru_cache(maxsize=16)
@@ -48,6 +50,10 @@ def xml(text: str) -> "Element":
 
 def without_slash_comments(code: str) -> str:
     return _SLASH_COMMENT.sub(r"\1", code)
+
+
+def without_trailing_commas(code: str) -> str:
+    return _TRAILING_COMMA.sub(r"\1", code)
 
 
 def without_hash_comments(code: str) -> str:

@@ -1,22 +1,20 @@
 """npm, pnpm and yarn packages. A workspace's members are found by their own `package.json`."""
 
 import json
-import re
 from collections.abc import Iterator, Mapping
 from posixpath import basename, dirname
 from typing import Any
 
-from stillroom.source.manifests.formats import without_slash_comments, yaml
+from stillroom.source.manifests.formats import without_slash_comments, without_trailing_commas, yaml
 from stillroom.source.manifests.model import Dependency, Package, above
 
 _SECTIONS = ("dependencies", "peerDependencies", "optionalDependencies", "devDependencies")
 _PNPM_WORKSPACE = "pnpm-workspace.yaml"
-_TRAILING_COMMA = re.compile(r'("(?:[^"\\]|\\.)*")|,(?=\s*[]}])')
 
 
 def parse_jsonc(text: str) -> Any:
     """JSON with comments and trailing commas. The JSON5 packages take a tenth of a second on one long manifest."""
-    return json.loads(_TRAILING_COMMA.sub(r"\1", without_slash_comments(text)).strip() or "{}")
+    return json.loads(without_trailing_commas(without_slash_comments(text)).strip() or "{}")
 
 
 def read(path: str, texts: Mapping[str, str]) -> Iterator[Package]:
