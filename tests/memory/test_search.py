@@ -144,3 +144,13 @@ def test_a_memory_shows_its_source_and_forgetting_leaves_no_trace(make_repo, hom
     assert [path for path in home.rglob("*") if path.is_file() and b"zygomorph" in path.read_bytes()] == []
     say(database, "Hello. Never feed the zygomorph after dark. It has DB_PASSWORD=swordfish", session="chat-1")
     assert Pipeline(database).drain("shop") == {"skip": 1}
+
+
+def test_recall_has_a_note_at_once_and_loses_it_when_forgotten(make_repo, home):
+    repo = make_repo({"a.py": ""})
+    for text, user in (("The zygomorph port is 81.", False), ("I prefer a quiet zygomorph.", True)):
+        noted = repo.project.note(text, user=user).memory.id
+        assert noted in [each.id for each in repo.project.recall(text)]
+        repo.project.forget(noted)
+        assert repo.project.recall(text) == []
+    assert [path for path in home.rglob("*") if path.is_file() and b"zygomorph" in path.read_bytes()] == []

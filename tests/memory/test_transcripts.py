@@ -236,3 +236,9 @@ def test_a_failure_and_its_fix_advise_before_a_like_call(shop, tmp_path):
     assert "skill:npm test" in next(cluster.members for cluster in strata.clusters if cluster.name == error.cluster)
     shop.cli("forget", advice.memory)
     assert shop.project.precheck("npm test") == []
+
+
+def test_a_broken_line_is_named_and_the_rest_is_kept(shop, tmp_path, home):
+    (tmp_path / "t.jsonl").write_text("{broken\n" + claude_lines(Path.home(), "I prefer short answers."))
+    assert "line 1" in shop.cli("import", "claude", str(tmp_path / "t.jsonl")).err
+    assert stored(home, "default")[2] == {"I prefer short answers."}

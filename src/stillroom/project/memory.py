@@ -51,7 +51,7 @@ class Memories(ProjectBase):
         namespace = namespaces_of(self.workspace)[-1 if user else 0]
         with open_database(self.workspace.home).writing() as connection:
             noted = take_note(connection, namespace, text, phase, memory_type, importance, solves)
-        republish(self.workspace.home, [namespace], [self.workspace])
+        republish(self.workspace.home, [namespace])
         return noted
 
     def forget(self, *ids: str, with_messages: bool = False) -> Forgotten:
@@ -62,7 +62,7 @@ class Memories(ProjectBase):
         from stillroom.store.database import open_database
 
         forgotten = forget(open_database(self.workspace.home), namespaces_of(self.workspace), ids, with_messages)
-        republish(self.workspace.home, forgotten.namespaces, [], purge=True)
+        republish(self.workspace.home, forgotten.namespaces, purge=True)
         return forgotten
 
     def import_transcripts(

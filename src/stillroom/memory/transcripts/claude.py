@@ -5,7 +5,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from stillroom.memory.transcripts.lines import timed_records
-from stillroom.memory.transcripts.model import Call, Conversation, Format, Record, record, records, string, text_of
+from stillroom.memory.transcripts.model import (
+    Call,
+    Conversation,
+    Format,
+    Record,
+    Warn,
+    record,
+    records,
+    string,
+    text_of,
+)
 from stillroom.store.snapshots import fingerprint
 
 _NOT_SPEECH = ("isMeta", "isCompactSummary", "isApiErrorMessage", "isVisibleInTranscriptOnly")
@@ -18,9 +28,9 @@ _BUILT_IN = frozenset(
 _REFUSAL = "The user doesn't want to"
 
 
-def read(path: Path) -> Iterator[Conversation]:
+def read(path: Path, warn: Warn) -> Iterator[Conversation]:
     conversations: dict[tuple[str, str], Conversation] = {}
-    for at, line in timed_records(path):
+    for at, line in timed_records(path, warn):
         if line.get("type") not in ("user", "assistant") or any(map(line.get, _NOT_SPEECH)):
             continue
         subagent = string(line.get("agentId")) or path.stem if line.get("isSidechain") else ""

@@ -11,6 +11,7 @@ from stillroom.memory.transcripts.model import (
     Conversation,
     Format,
     Record,
+    Warn,
     command_of,
     patched_files,
     record,
@@ -26,9 +27,9 @@ _EXIT = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d+)", re.MULTI
 _IDE_REQUEST = "## My request for Codex:"
 
 
-def read(path: Path) -> Iterator[Conversation]:
+def read(path: Path, warn: Warn) -> Iterator[Conversation]:
     conversation: Conversation | None = None
-    for at, line in timed_records(path):
+    for at, line in timed_records(path, warn):
         payload, kind = record(line.get("payload")), line.get("type")
         # A fork repeats its parent's header after its own.
         if conversation is None and kind == "session_meta":

@@ -12,6 +12,7 @@ from stillroom.memory.transcripts.model import (
     Conversation,
     Format,
     Record,
+    Warn,
     command_of,
     decoded,
     patched_files,
@@ -28,7 +29,7 @@ _SUMMARIES = ("[CONTEXT COMPACTION", "[CONTEXT SUMMARY")
 _LAST_SECOND = 253_402_300_799
 
 
-def read(path: Path) -> Iterator[Conversation]:
+def read(path: Path, _warn: Warn) -> Iterator[Conversation]:
     try:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as connection:
             connection.row_factory = sqlite3.Row

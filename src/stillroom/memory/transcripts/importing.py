@@ -49,7 +49,7 @@ def read_transcripts(
     for done, (file, _) in enumerate(files, 1):
         try:
             conversations = 0
-            for conversation in kind.read(file):
+            for conversation in kind.read(file, run.imported.problems.append):
                 conversations += 1
                 if not run.store(conversation):
                     strays.append((file, conversation))
@@ -87,9 +87,9 @@ class _Import:
     """For each folder that a conversation was held in: its working tree now, and that tree's root then."""
 
     def store(self, conversation: Conversation) -> bool:
-        """False if the conversation's repository cannot be found. One held in no folder is the user's own."""
+        """False if the conversation's repository cannot be found. One held in no project is the user's own."""
         namespace, root, folder = USER, None, conversation.folder
-        if folder:
+        if folder and _real(folder) != Path.home().resolve():
             if folder not in self.places:
                 self.places[folder] = self._place(folder)
             if not (place := self.places[folder]):

@@ -12,6 +12,7 @@ from typing import Any
 from stillroom.memory.times import parse_time
 
 Record = dict[str, Any]
+Warn = Callable[[str], object]
 _PATCHED = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(.+?) *$", re.MULTILINE)
 _SKILL_FILE = re.compile(r"([\w.-]{1,100})[/\\]SKILL\.md\b")
 _INJECTED = re.compile(r"<([a-z]+(?:[-_][a-z]+)+|skill|subagents|plugins)(?: [^<>]*)?>")
@@ -76,7 +77,7 @@ class Format:
     variable: str
     default_folder: str
     patterns: tuple[str, ...]
-    read: Callable[[Path], Iterator[Conversation]]
+    read: Callable[[Path, Warn], Iterator[Conversation]]
     subfolder: str = ""
 
     def home(self) -> Path:

@@ -25,11 +25,12 @@ def import_transcripts(
     for namespace, counts in imported.added.items():
         actions = Pipeline(open_database(home)).drain(namespace)
         counts["memories"] = actions["add"] + actions["replace"]
-    republish(home, imported.added, workspaces)
+    # A plain folder may be as large as a disk, so its first matrix waits until someone asks for recall there.
+    republish(home, imported.added, [workspace for workspace in workspaces if workspace.in_git])
     return imported
 
 
-def republish(home: Path, changed: Collection[str], workspaces: Sequence[Workspace], purge: bool = False) -> None:
+def republish(home: Path, changed: Collection[str], workspaces: Sequence[Workspace] = (), purge: bool = False) -> None:
     """Rebuild these working trees' matrices, and any other that exists and draws on a changed namespace."""
     known = [Workspace(root, home, identity) for identity, root in Registry(home).roots().items() if root.is_dir()]
     drawing = [each for each in known if set(changed) & set(namespaces_of(each)) and each.snapshots.draft("matrix")]
