@@ -22,6 +22,8 @@ from stillroom.knowledge.recipe import MINER, Evidence, Recipe, recipe_id
 from stillroom.syntax.languages import LANGUAGE_NAMES
 
 _CITED = 3
+_NARROW = 0.7
+"""What is left of a rule's weight if the code contradicts it outside a few folders."""
 _ROLE_NAMES = {"source": "production code", "test": "tests", "example": "examples"}
 
 
@@ -62,7 +64,7 @@ def settle(corpus: Corpus, claim: Claim) -> Iterator[Recipe]:
         both = Reach([], sorted({*source.exclude, *test.exclude}), source.ballots + test.ballots)
         yield checked_recipe(corpus, claim, tuple(reaches), both)
     elif reaches:
-        role = min(reaches, key=lambda role: bool(reaches[role].paths) and not claim.home)
+        role = min(reaches, key=lambda role: reaches[role].is_narrow)
         yield checked_recipe(corpus, claim, (role,), reaches[role])
 
 
@@ -73,7 +75,7 @@ def ballots_by_role(corpus: Corpus, claim: Claim) -> dict[Role, list[Ballot]]:
         role: [
             Ballot(corpus.paths[part], corpus.package_folders[part], lines)
             for part, lines in tally
-            if part in corpus.by_role[role] and corpus.paths[part] not in claim.home
+            if part in corpus.by_role[role] and not any(is_within(corpus.paths[part], home) for home in claim.home)
         ]
         for role in claim.roles
     }
@@ -88,11 +90,11 @@ def checked_recipe(corpus: Corpus, claim: Claim, roles: tuple[Role, ...], reach:
         key=lambda one: (corpus.codebase.roles[one.path], -one.share, -min(len(one.lines.conforming), 5), one.path),
     )
     evidence = tuple(dict.fromkeys(Evidence(one.path, min(one.lines.conforming)) for one in models[:_CITED]))
-    counts = [sum(len(set(ballot.lines[side])) for ballot in ballots) for side in (0, 1)]
+    counts = [sum(len(ballot.lines[side]) for ballot in ballots) for side in (0, 1)]
     spotless = sum(not ballot.lines.violating for ballot in ballots)
     why = claim.why or f"{spotless} of the {len(ballots)} files that face this choice make it this way throughout."
-    strength = confidence(ballots) * breadth(corpus, len(ballots)) * (0.75 if reach.paths and not claim.home else 1)
-    return recipe_for(corpus, claim, scope, evidence, counts[0], counts[1], strength, why)
+    strength = confidence(ballots) * breadth(corpus, len(ballots)) * (_NARROW if reach.is_narrow else 1)
+    return recipe_for(corpus, claim, scope, evidence, counts[0], counts[1], strength, why, reach.is_narrow)
 
 
 def recipe_for(
@@ -104,10 +106,11 @@ def recipe_for(
     exceptions: int = 0,
     strength: float = 1,
     why: str = "",
+    is_narrow: bool = False,
 ) -> Recipe:
     """With no corpus, the recipe is about the whole repository."""
     is_minor = corpus is not None and corpus is not corpus.codebase.corpora[0]
-    setting = _setting(claim, scope, language_title(corpus.family) if corpus and is_minor else "")
+    setting = _setting(claim, scope, language_title(corpus.family) if corpus and is_minor else "", is_narrow)
     order = claim.do + (f", not {claim.instead_of}" if claim.instead_of else "")
     if corpus and is_minor:
         strength *= (len(corpus.paths) / len(corpus.codebase.corpora[0].paths)) ** 0.25
@@ -156,14 +159,15 @@ def _in_reach_of_home(corpus: Corpus, claim: Claim, reach: Reach) -> Reach:
     return Reach([] if "" in paths else paths, exclude, inside)
 
 
-def _setting(claim: Claim, scope: Scope, language: str) -> str:
+def _setting(claim: Claim, scope: Scope, language: str, is_narrow: bool) -> str:
     """What a title must say of the scope to be true."""
-    if claim.family in ("layering", "confinement"):
+    if claim.family in ("layering", "confinement", "change", "layout"):
         return ""
     is_plain = "test" not in scope.roles or len(scope.roles) > 1 or "test" in claim.do
     subject = " ".join(filter(None, (language, "" if is_plain else "tests")))
-    if not scope.paths or len(scope.paths) > 3:
-        return subject if claim.home or not scope.paths else f"{subject or 'code'} under {places(scope.paths)}"
+    # In-house code is asked for only where it can be reached, which goes without saying.
+    if not scope.paths or (claim.home and not is_narrow):
+        return subject
     return f"{subject} under {places(scope.paths)}" if subject else places(scope.paths)
 
 

@@ -25,6 +25,7 @@ from stillroom.source.survey import MAX_FILE_BYTES, differing_from
 from stillroom.source.text import content_hash, read_text
 
 COMMITS_READ = 1_500
+TEST_SUPPORT = re.compile(r"(?i)(^|[/_.-])test(ing|util|kit|_?helper|case)?s?($|[/_.-])")
 _LINT_SETTINGS = re.compile(
     r"(^|/)(\.?ruff\.toml|pyproject\.toml|\.flake8|\.pylintrc|\.?eslint[\w.-]*|biome\.jsonc?|\.oxlintrc\.json|\.golangci\.\w+"
     r"|\.?clippy\.toml|checkstyle[\w-]*\.xml|detekt\.yml|\.swiftlint\.yml|\.rubocop\.yml|analysis_options\.yaml|\.clang-tidy)$"
@@ -79,6 +80,20 @@ class Codebase:
         )
         text = "\n".join(map(self.text, settings))
         return set(re.findall(r"[\w-]+", re.sub(r"(?m)^\s*(#|//).*|ignore\s*=\s*\[[^]]*\]|^.*\boff\b.*", "", text)))
+
+    def supports_tests(self, path: str) -> bool:
+        """Test code, or a library for tests."""
+        return self.roles.get(path) == "test" or bool(TEST_SUPPORT.search(path))
+
+    def search_root(self, file_name: str, pattern: str) -> Iterator[tuple[re.Match[str], Evidence]]:
+        """What a regular expression finds in the files at the root whose names fit another."""
+        for path in filter(re.compile(file_name).fullmatch, self._at_root):
+            for found in re.finditer(pattern, self.text(path), re.MULTILINE):
+                yield found, cited(path, found)
+
+    @cached_property
+    def _at_root(self) -> list[str]:
+        return [path for path in self.paths if "/" not in path]
 
     def text(self, path: str) -> str:
         """Empty for a file that is edited, huge or not the repository's own."""
@@ -152,3 +167,7 @@ class Corpus:
 def ranked(counts: Counter[str]) -> list[str]:
     """The commonest first; equals in the order of the alphabet, so that every run agrees."""
     return sorted(counts, key=lambda value: (-counts[value], value))
+
+
+def cited(path: str, found: re.Match[str]) -> Evidence:
+    return Evidence(path, found.string.count("\n", 0, found.end() - 1) + 1)

@@ -10,10 +10,12 @@ from stillroom.graph.sources import Sources
 from stillroom.knowledge.recipe import Recipe
 from stillroom.syntax.pool import bulk_work
 
-MIN_RANK = 0.1
-_FADE = {"rival": 0.985, "habit": 0.97, "command": 0.9}
-_USUAL_FADE = 0.88
+MIN_RANK = 0.12
+_FADE = {"rival": 0.985, "habit": 0.96, "command": 0.93, "project": 0.95, "wrapper": 0.92}
+_USUAL_FADE = 0.85
 """Each further recipe of a family is worth this much of the last, so that no family fills the top ranks alone."""
+_QUOTAS = {"rival": 80, "habit": 30, "wrapper": 25, "sibling": 15, "confinement": 15, "style": 12, "change": 4}
+_USUAL_QUOTA = 8
 
 
 def mine(sources: Sources) -> list[Recipe]:
@@ -26,7 +28,8 @@ def mine(sources: Sources) -> list[Recipe]:
     kept: dict[str, Recipe] = {}
     for recipe in _best_first(found):
         rank = round(recipe.rank * _FADE.get(recipe.family, _USUAL_FADE) ** seen[recipe.family], 4)
-        if rank >= MIN_RANK and recipe.id not in kept:
+        has_room = seen[recipe.family] < _QUOTAS.get(recipe.family, _USUAL_QUOTA)
+        if recipe.rank >= MIN_RANK and has_room and recipe.id not in kept:
             seen[recipe.family] += 1
             kept[recipe.id] = replace(recipe, rank=rank)
     return _best_first(list(kept.values()))

@@ -15,7 +15,7 @@ _MAX_EXCLUDED_SHARE = 0.2
 _MAX_PLACES = 4
 _DISSENT_BELOW = 0.4
 _DISSENT_FROM_FILES = 3
-_SITE_SHARE_SLACK = 0.07
+_SITE_SHARE_SLACK = 0.04
 
 
 class Bar(NamedTuple):
@@ -32,6 +32,7 @@ class Bar(NamedTuple):
 KNOWN = Bar(0.86, 0.62, 3)
 """For a choice that projects are known to make."""
 LENIENT = Bar(0.8, 0.68, 10)
+STRICT = Bar(0.97, 0.85, 8, narrow=False)
 FOUND = Bar(0.93, 0.74, 5)
 """For a regularity that was searched for among many, where some are bound to be chance."""
 _IN_A_FOLDER = Bar(0.95, 0.84, 8)
@@ -59,6 +60,8 @@ class Reach(NamedTuple):
     """Empty for everywhere."""
     exclude: list[str]
     ballots: list[Ballot]
+    is_narrow: bool = False
+    """The code outside these paths does otherwise."""
 
 
 def lower_bound(share: float, cases: float) -> float:
@@ -95,7 +98,7 @@ def widest_reach(ballots: list[Ballot], bar: Bar) -> Reach | None:
     found = sorted(_folders_within(top, ballots, bar), key=lambda reach: (-len(reach.ballots), reach.paths))
     found = found[: _MAX_PLACES if bar.narrow else 0]
     paths, exclude = [path for one in found for path in one.paths], [path for one in found for path in one.exclude]
-    return Reach(paths, exclude, [ballot for one in found for ballot in one.ballots]) if found else None
+    return Reach(paths, exclude, [ballot for one in found for ballot in one.ballots], True) if found else None
 
 
 def common_folder(paths: Iterable[str]) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from stillroom.analysts.miner.support import KNOWN, LENIENT, STRICT, Bar
 from stillroom.graph.sources import Sources
 from stillroom.guard.facts.check import Condition, FactCheck
 from stillroom.guard.scope import Role
@@ -34,8 +35,14 @@ class Entry(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, dict=True)
     """Words that show, in a linter's settings, that the linter sees to this."""
     lenient: bool = False
     """Projects that have this rule are known to keep many exceptions to it."""
+    strict: bool = False
+    """Most code leans this way, so that only nearly all of it shows a rule."""
     pooled: bool = False
     """Production code and tests vote together."""
+
+    @property
+    def bar(self) -> Bar:
+        return LENIENT if self.lenient else STRICT if self.strict else KNOWN
 
 
 class Rivals(Entry, kw_only=True):

@@ -12,6 +12,7 @@ _TITLES = {
     "php": "PHP",
     "c": "C or C++",
 }
+_LONG_PATH = 50
 _PATH_LANGUAGES = ("rust", "c")
 IDIOMS = {
     "python": "python-structure",
@@ -38,11 +39,20 @@ def shown(name: str, family: str = "") -> str:
     """A site's name as it reads in code."""
     path, is_own, name = name.rpartition(OWN)
     name = (name or path) if is_own else name.removeprefix(UNKNOWN[0])
+    name = re.sub(r"\.(init|__init__|constructor)$", "", name)
     if family == "go":
         name = re.sub(r"[/.]v\d+(?=\.|$)", "", name).rpartition("/")[2]
     elif family == "jvm" and not is_own:
         name = re.sub(r"^(?:[a-z]\w*\.)+(?=[A-Z])", "", name)
     return code(name.replace(".", "::") if family in _PATH_LANGUAGES and name[0] != "." else name)
+
+
+def located(names: Sequence[str], family: str, joiner: str = "or") -> str:
+    """In-house names, with the file to find them in unless the name gives it away."""
+    labels = list(dict.fromkeys(shown(name, family) for name in names))
+    home = home_of(names[0])
+    is_plain = labels[0].strip("`").partition(".")[0] == home.rpartition("/")[2].partition(".")[0]
+    return listed(labels, joiner) + ("" if is_plain and labels[0][1].isupper() else f" from {place(home)}")
 
 
 def home_of(name: str) -> str:
@@ -56,8 +66,14 @@ def listed(items: Sequence[str], joiner: str = "and", limit: int = 3) -> str:
     return f"{', '.join(items[:-1])} {joiner} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def place(path: str) -> str:
+    """The middle of a long path says little, and the recipe's scope has it whole."""
+    parts = path.split("/")
+    return code(path if len(path) <= _LONG_PATH or len(parts) < 6 else "/".join((*parts[:2], "…", *parts[-2:])))
+
+
 def places(paths: Sequence[str], joiner: str = "and") -> str:
-    return listed([code(path) for path in paths], joiner)
+    return listed([place(path) for path in paths], joiner)
 
 
 def sentence(text: str) -> str:

@@ -32,7 +32,7 @@ _DEPRECATED = re.compile(
 def declaration_sites(file: Reading) -> Iterator[Site]:
     unit = file.unit
     calls = _calls_by_function(file)
-    folder = unit.path.rpartition("/")[0].rpartition("/")[2]
+    folders = [f"folder={name}" for name in dict.fromkeys(unit.path.split("/")[:-1])]
     for definition in unit.defs:
         symbol = definition.symbol
         if symbol.type is not None and unit.language.family == "python":
@@ -40,6 +40,7 @@ def declaration_sites(file: Reading) -> Iterator[Site]:
         kind = _KINDS.get(symbol.kind)
         if not kind or definition.index not in unit.entities or "assigned" in symbol.modifiers:
             continue
+        kind = "field" if "case" in symbol.modifiers else kind
         holder = definition.holder
         traits = _common_traits(file, symbol, kind, holder)
         for decorator in symbol.decorators:
@@ -48,7 +49,7 @@ def declaration_sites(file: Reading) -> Iterator[Site]:
             is_default = "default" in symbol.modifiers or symbol.name == "default"
             yield symbol.line, ["kind=construct", "name=<default-export>" if is_default else "name=<named-export>"]
         if kind == "type":
-            traits.append(f"folder={folder}")
+            traits += folders
             yield from _supertype_sites(file, definition, traits)
         elif kind == "function":
             traits += _signature_traits(file, definition)
@@ -136,12 +137,21 @@ def _signature_traits(file: Reading, definition: Def) -> Iterator[str]:
     yield from (f"takes={name}" for name in dict.fromkeys(taken) if name)
     if symbol.name.startswith("test_"):
         yield from (f"fixture={one.name}" for one in parameters)
+    if _is_static(file, symbol):
+        yield "modifier=static"
     if taken and taken[0]:
         yield f"first={taken[0]}"
     if symbol.type is not None and (returned := file.type_name(symbol.type, scope)):
         yield f"returns={returned}"
     if symbol.kind != "constructor" and symbol.name != file.unit.language.constructor:
         yield "typed=no" if symbol.type is None and not symbol.supertypes else "typed=yes"
+
+
+def _is_static(file: Reading, symbol: Symbol) -> bool:
+    """For the languages that have no keyword for it."""
+    if file.unit.language.family == "rust":
+        return symbol.kind == "method" and not re.search(r"\([^,)]*\bself\b", symbol.signature)
+    return "@staticmethod" in symbol.decorators or "@classmethod" in symbol.decorators
 
 
 def _calls_by_function(file: Reading) -> dict[int, dict[str, None]]:

@@ -25,8 +25,8 @@ class Part(NamedTuple):
 
 
 class Lines(NamedTuple):
-    conforming: list[int]
-    violating: list[int]
+    conforming: set[int]
+    violating: set[int]
 
 
 class SiteTable:
@@ -72,15 +72,15 @@ class SiteTable:
         if check.when:
             asked = self.select(check.when)
             good, bad = good & asked, bad & asked
-        tally: dict[int, Lines] = defaultdict(lambda: Lines([], []))
+        tally: dict[int, Lines] = defaultdict(lambda: Lines(set(), set()))
         for side, rows in enumerate((good, bad - good)):
             for row in rows:
                 for part, lines in self.places[row]:
-                    tally[part][side].extend(lines)
+                    tally[part][side].update(lines)
         if not check.expect:
             for part in self.parts_with(asked) if check.when else range(len(self.parts)):
                 if part not in tally:
-                    tally[part].conforming.append(1)
+                    tally[part].conforming.add(1)
         return dict(tally)
 
     def parts_with(self, rows: Iterable[int]) -> set[int]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from stillroom.guard.facts.naming import words_in
 from stillroom.guard.facts.reading import Reading, Site
 from stillroom.syntax.facts import (
     Apply,
@@ -11,6 +12,7 @@ from stillroom.syntax.facts import (
     Defined,
     Either,
     Expr,
+    Instance,
     Literal,
     Member,
     Operation,
@@ -72,6 +74,8 @@ def _describe_arguments(file: Reading, call: Call, traits: list[str]) -> None:
         if type(argument) is not Literal or (position >= _ARGUMENTS_READ and not label):
             if position == 0 and type(argument) is Operation and type(argument.left) is Literal:
                 traits += ["text=joined"] if " " in argument.left.text else []
+            elif type(argument) is Member and argument.name[:1].isupper() and (constant := _constant(file, argument)):
+                traits.append(f"argument={label or position + 1}:{constant}")
             continue
         text = argument.text
         if argument.kind == "number":
@@ -80,6 +84,8 @@ def _describe_arguments(file: Reading, call: Call, traits: list[str]) -> None:
                 traits.append(f"octal=0{octal[1]}")
         elif argument.kind == "boolean" and label:
             traits.append(f"argument={label}:{text}")
+        elif " " not in text and argument.kind == "string":
+            traits.append(f"argument={label or position + 1}:<word>")
         elif " " in text and not has_message and not label:
             has_message = True
             traits += message_traits(text)
@@ -89,6 +95,17 @@ def _describe_arguments(file: Reading, call: Call, traits: list[str]) -> None:
                 traits.append("text=arguments")
                 if call.name == "Errorf" and _ERROR_NAME.fullmatch(dotted(call.arguments[-1])) and "…" not in text:
                     traits.append("cause=passed" if "%w" in text else "cause=formatted")
+
+
+def _constant(file: Reading, argument: Member) -> str:
+    """`http.Status…` for `http.StatusOK`, `Keys.…` for `Keys.HOME`; nothing for a field of a variable."""
+    owner = argument.owner.type if type(argument.owner) is Instance else argument.owner
+    if type(owner) is not str:
+        return ""
+    if owner[0].isupper():
+        return f"{owner}.…"
+    is_module = owner in file.unit.imported.get(0, ())
+    return f"{owner}.{words_in(argument.name)[0]}…" if is_module and len(words_in(argument.name)) > 1 else ""
 
 
 def _opens_text(call: Call) -> bool:

@@ -6,9 +6,11 @@ from stillroom.analysts.miner.families.confinement import confinement
 from stillroom.analysts.miner.families.files import files
 from stillroom.analysts.miner.families.habits import habits
 from stillroom.analysts.miner.families.layering import layering
+from stillroom.analysts.miner.families.layout import layout
 from stillroom.analysts.miner.families.migrations import migrations
 from stillroom.analysts.miner.families.mirrors import mirrors
 from stillroom.analysts.miner.families.patterns import patterns
+from stillroom.analysts.miner.families.project import project
 from stillroom.analysts.miner.families.rivals import rivals
 from stillroom.analysts.miner.families.siblings import siblings
 from stillroom.analysts.miner.families.style import style
@@ -28,6 +30,7 @@ BY_LANGUAGE = (
     style,
     patterns,
     testing,
+    layout,
     migrations,
 )
-BY_REPOSITORY = (changes, commands, files)
+BY_REPOSITORY = (changes, commands, files, project)

@@ -3,19 +3,19 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from posixpath import basename, dirname
 
 from stillroom.analysts.miner.claims import Claim, recipe_for
 from stillroom.analysts.miner.codebase import Codebase
 from stillroom.analysts.miner.support import lower_bound
-from stillroom.analysts.miner.wording import code, places
+from stillroom.analysts.miner.wording import code, place, places
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Evidence, Recipe
 
-_MAX_FILES = 25
+_MAX_FILES = 15
 """A larger commit is a sweep, in which files meet by accident."""
-_FROM_COMMITS = 6
+_FROM_COMMITS = 7
 _SHARE, _BOUND = 0.8, 0.62
+_TWIN_SHARE = 0.6
 _MAX_BASE_RATE = 0.15
 _RECENT_COMMITS = 200
 _LOG_SHARE = 0.5
@@ -23,7 +23,7 @@ _HOUSEKEEPING = re.compile(
     r"(?i)\b(bump|release|upgrade|prepare|version|deps|dependencies|copyright|typo|lint|format)\b|^v?\d+\.\d+"
 )
 _BY_TOOL = re.compile(
-    r"(\.lock|\.sum|-lock\.\w+|\.lockb|\.resolved|\.pbxproj|\.snap|\.golden)$|^\.github/|(^|/)docs?/.*\.(html|js|json)$"
+    r"(\.lock|\.sum|-lock\.\w+|\.lockb|\.resolved|\.snap|\.golden)$|^\.github/|\.xcodeproj/|(^|/)(testdata|fixtures|cassettes|examples?)/|(^|/)docs?/.*\.(html|js|json)$"
 )
 _CHANGELOG = re.compile(
     r"(?i)^(change(s|log)|history|news)(\.\w+)?$|^(\.changeset|changelog\.d|newsfragments|changes)/"
@@ -58,7 +58,7 @@ def _companions(codebase: Codebase, commits: list[set[str]]) -> Iterator[Recipe]
             if count >= _SHARE * len(own)
             and lower_bound(count / len(own), len(own)) >= _BOUND
             and len(touching[other]) <= max(_MAX_BASE_RATE * len(commits), 2 * len(own))
-            and _is_news(codebase, path, other)
+            and _is_news(codebase, path, other, count / len(touching[other]))
         )
         if others:
             told.update(others)
@@ -67,20 +67,22 @@ def _companions(codebase: Codebase, commits: list[set[str]]) -> Iterator[Recipe]
                 family="change",
                 subject=path,
                 dimension="agent-guidelines",
-                do=f"when you change {code(path)}, change {places(others)} with it",
+                do=f"when you change {place(path)}, change {places(others)} with it",
                 why=f"At least {kept} of the last {len(own)} commits that changed it did.",
-                weight=0.75,
+                weight=0.65,
             )
             evidence = tuple(Evidence(file, 1) for file in (path, *others[:2]))
             strength = lower_bound(kept / len(own), len(own))
             yield recipe_for(None, claim, Scope(paths=(path,)), evidence, kept, len(own) - kept, strength)
 
 
-def _is_news(codebase: Codebase, path: str, other: str) -> bool:
-    """Everyone knows that a change comes with its test, and a document does not drive the code that it describes."""
-    is_prose = path.endswith((".md", ".rst", ".txt", ".mdx")) and other in codebase.roles
-    is_test = codebase.roles.get(other) == "test" or basename(dirname(other)) == "testdata"
-    return other != path and not is_prose and not is_test and not _CHANGELOG.search(other)
+def _is_news(codebase: Codebase, path: str, other: str, share_of_other: float) -> bool:
+    """A test, or a busy file that most changes end in, tells nobody anything; nor does prose drive code."""
+    role = codebase.roles.get(other)
+    if other == path or role == "test" or _CHANGELOG.search(other) or path.endswith((".md", ".rst", ".txt", ".mdx")):
+        return False
+    is_same_kind = role != "generated" and other.rpartition(".")[2] == path.rpartition(".")[2]
+    return share_of_other >= _TWIN_SHARE or not is_same_kind
 
 
 def _changelog(codebase: Codebase, commits: list[set[str]]) -> Iterator[Recipe]:

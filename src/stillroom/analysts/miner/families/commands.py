@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from stillroom.analysts.miner.claims import Claim, recipe_for
-from stillroom.analysts.miner.codebase import Codebase
+from stillroom.analysts.miner.codebase import Codebase, cited
 from stillroom.analysts.miner.wording import code
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Evidence, Recipe
@@ -16,72 +17,84 @@ class _Job(NamedTuple):
     order: str
     dimension: str
     weight: float
-    tasks: tuple[str, ...]
+    tasks: str
     """Its usual names in a task runner, the likeliest first."""
-    tools: str
-    """What a line in CI that does it looks like."""
 
 
 _JOBS = {
-    "test": _Job(
-        "run the tests with {}",
-        "testing-quality",
-        0.72,
-        ("test", "tests", "test:all", "test:unit", "unit", "check"),
-        r"\b(pytest|tox|nox|rspec|phpunit|ctest|vitest|jest|nextest run|runtests\.py)\b(?!-)"
-        r"|^(go|cargo|swift|dotnet|dart|flutter|bun|deno|mix) test\b|(mvnw?|gradlew?) .*\b(test|verify|check|build)\b",
-    ),
-    "lint": _Job(
-        "lint with {} before you finish",
-        "coding-standards",
-        0.62,
-        ("lint", "lint:all", "style", "vet"),
-        r"\b(ruff check|flake8|pylint|eslint|golangci-lint run|clippy|swiftlint|rubocop|pre-commit run|(dart|flutter) analyze)\b",
-    ),
-    "format": _Job(
-        "format with {}",
-        "coding-standards",
-        0.55,
-        ("format:fix", "fmt", "format", "prettier"),
-        r"\b(ruff format|cargo fmt|gofumpt|swiftformat|spotless:?[aA]pply|dart format|dotnet format)\b",
-    ),
+    "test": _Job("run the tests with {}", "testing-quality", 0.7, "test tests test:all test:unit unit"),
+    "lint": _Job("lint with {} before you finish", "coding-standards", 0.62, "lint lint:all style vet"),
+    "format": _Job("format with {}", "coding-standards", 0.55, "format:fix fmt format prettify prettier"),
     "types": _Job(
-        "check types with {}",
-        "coding-standards",
-        0.55,
-        ("typecheck", "type-check", "typecheck:all", "typing", "mypy", "types"),
-        r"\b(mypy|pyright|ty check|tsc --noEmit|phpstan)\b",
+        "check types with {}", "coding-standards", 0.55, "typecheck type-check check:type check:types typing mypy"
     ),
-    "generate": _Job(
-        "regenerate code with {}", "agent-guidelines", 0.55, ("generate", "codegen", "gen"), r"^go generate"
-    ),
-    "build": _Job("build with {}", "agent-guidelines", 0.3, ("build",), r"^cmake --build"),
+    "generate": _Job("regenerate code with {}", "agent-guidelines", 0.5, "generate codegen gen"),
+    "build": _Job("build with {}", "agent-guidelines", 0.3, "build"),
 }
-_RUNNERS = (
-    (r"[jJ]ustfile", r"^@?([\w:-]+)(?: [^:=\n]*)?:(?!=)", "just {}"),
-    (r"Taskfile\.ya?ml", r"^  ([\w:-]+):\s*$", "task {}"),
-    (r"(GNUm|[mM])akefile", r"^([\w-]+):(?!=)", "make {}"),
-    (r"package\.json", r'^\s+"([\w:-]+)":\s*"(?![\^~\d]|workspace:|catalog:)', "{manager} run {}"),
-    (r"composer\.json", r'^\s+"([\w:-]+)":\s*["\[](?![\^~\d])', "composer {}"),
-    (r"tox\.ini|pyproject\.toml", r"^\[(?:testenv:|tool\.tox\.env\.)([\w-]+)\]", "tox -e {}"),
-    (r"noxfile\.py", r"^def (\w+)\(session", "nox -s {}"),
-    (r"Rakefile", r"(?:task|Task\.new)[ (]+:(\w+)", "bundle exec rake {}"),
+_TOOLS = {
+    "python": {
+        "test": r"\b(pytest|tox|nox|runtests\.py|manage\.py test)\b(?!-)",
+        "lint": r"\b(ruff check|flake8|pylint|pre-commit run)\b",
+        "format": r"\b(ruff format|black)\b",
+        "types": r"\b(mypy|pyright|ty check)\b",
+    },
+    "javascript": {"test": r"\b(vitest|jest|(bun|deno) test)\b", "lint": r"\beslint\b", "types": r"\btsc --noEmit"},
+    "go": {
+        "test": r"^go test",
+        "lint": r"^(golangci-lint run|go vet)",
+        "format": r"^gofumpt",
+        "generate": r"^go generate \./\.\.\.",
+    },
+    "rust": {"test": r"^cargo (test|nextest run)", "lint": r"^cargo clippy", "format": r"^cargo fmt"},
+    "jvm": {"test": r"(mvnw?|gradlew?) .*\b(test|verify|check)\b", "format": r"spotless:?[aA]pply|ktlintFormat"},
+    "swift": {"test": r"^swift test", "lint": r"\bswiftlint\b", "format": r"\bswift.?format\b"},
+    "csharp": {"test": r"^dotnet test", "format": r"^dotnet format"},
+    "dart": {"test": r"^(dart|flutter) test", "lint": r"^(dart|flutter) analyze", "format": r"^dart format"},
+    "ruby": {"test": r"\b(rspec|rails test)\b", "lint": r"\brubocop\b"},
+    "php": {"test": r"\b(phpunit|pest)\b", "types": r"\b(phpstan|psalm)\b"},
+    "c": {"test": r"^ctest\b", "build": r"^cmake --build"},
+}
+"""For each family of languages, what a line in CI that does a job looks like."""
+_IMPLIED = (
+    ("lint", r"\.pre-commit-config\.yaml", r"^repos:", "pre-commit run --all-files"),
+    ("lint", r"\.golangci\.ya?ml", r"^linters:", "golangci-lint run"),
+    ("format", r"pom\.xml", r"spotless-maven-plugin", "mvn spotless:apply"),
+    ("format", r"build\.gradle(\.kts)?", r"spotless", "./gradlew spotlessApply"),
+    ("format", r"\.swiftformat", r"^--", "swiftformat ."),
+    ("test", r"Cargo\.toml", r"^\[workspace\]", "cargo test --workspace"),
+    ("test", r"gradlew", r"^#!", "./gradlew test"),
+    ("test", r"pom\.xml", r"<project", "mvn verify"),
+    ("test", r"Package\.swift", r"testTarget", "swift test"),
 )
-"""A file at the root, how it declares a task, and how one is run."""
-_MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
+"""A job, a file at the root and what it must hold, and the command that follows if nothing names another."""
+_RUNNERS = (
+    ("", r"[jJ]ustfile", r"^@?([\w:-]+)(?: [^:=\n]*)?:(?!=)", "just {}"),
+    ("", r"Taskfile\.ya?ml", r"^  ([\w:-]+):\s*$", "task {}"),
+    ("", r"(GNUm|[mM])akefile", r"^([\w-]+):(?!=)", "make {}"),
+    ("javascript", r"package\.json", r'^\s+"([\w:-]+)":\s*"(?![\^~\d]|workspace:|catalog:)', "{manager} run {}"),
+    ("php", r"composer\.json", r'^\s+"([\w:-]+)":\s*["\[](?![\^~\d])', "composer {}"),
+    ("python", r"tox\.ini|pyproject\.toml", r"^\[(?:testenv:|tool\.tox\.env\.)([\w-]+)\]", "tox -e {}"),
+    ("python", r"noxfile\.py", r"^def (\w+)\(session", "nox -s {}"),
+    ("ruby", r"Rakefile", r"(?:task|Task\.new)[ (]+:(\w+)", "bundle exec rake {}"),
+)
+"""The family that it serves, a file at the root, how that declares a task, and how one is run."""
+MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 _CI = re.compile(r"\.github/workflows/[^/]+\.ya?ml|\.gitlab-ci\.yml|\.circleci/config\.yml")
 _CI_LINE = re.compile(r"^[ \t]*(?:- )?(?:run: +)?([\w./][\w ./:=,@+'\"*-]{3,110})$", re.MULTILINE)
-_NOT_A_RUN = re.compile(r"^[\w-]+:( |$)|\b(install|add|echo|setup)\b|^\S+=|--(ignored|no-run|version)\b")
+_NOT_A_RUN = re.compile(
+    r"^[\w-]+:( |$)|\b(install|add|echo|setup)\b|^\S+=|--(ignored|no-run|version|doc|activate-profiles)\b"
+)
 _MAIN_WORKFLOW = re.compile(r"/(ci|tests?|build|main|checks?|lint\w*|shared)\.ya?ml$")
 
 
 def commands(codebase: Codebase) -> Iterator[Recipe]:
-    tasks, lines = dict(reversed(list(_tasks(codebase)))), list(_ci_lines(codebase))
+    family = codebase.corpora[0].family if codebase.corpora else ""
+    tasks, tools = dict(reversed(list(_tasks(codebase, family)))), _TOOLS.get(family, {})
+    lines = sorted(_ci_lines(codebase), key=lambda line: line[0].count(" "))  # The plainest is the most general.
     for name, job in _JOBS.items():
-        declared = (tasks[task] for task in job.tasks if task in tasks)
-        in_ci = [line for line in lines if re.search(job.tools, line[0])]
-        if found := next(declared, in_ci[0] if in_ci else None):
-            command, evidence = found
+        declared = (tasks[task] for task in job.tasks.split() if task in tasks)
+        in_ci = (line for line in lines if name in tools and re.search(tools[name], line[0]))
+        for command, evidence in islice(chain(declared, in_ci, _implied(codebase, name)), 1):
             claim = Claim(
                 family="command",
                 subject=name,
@@ -93,14 +106,17 @@ def commands(codebase: Codebase) -> Iterator[Recipe]:
             yield recipe_for(None, claim, Scope(), (evidence,), 1)
 
 
-def _tasks(codebase: Codebase) -> Iterator[tuple[str, tuple[str, Evidence]]]:
-    at_root = [path for path in codebase.paths if "/" not in path]
-    manager = next((name for lock, name in _MANAGERS.items() if lock in at_root), "npm")
-    for file_name, declaration, usage in _RUNNERS:
-        for path in filter(re.compile(file_name).fullmatch, at_root):
-            text = codebase.text(path)
-            for found in re.finditer(declaration, text, re.MULTILINE):
-                yield found[1], (usage.format(found[1], manager=manager), _cited(path, text, found))
+def _tasks(codebase: Codebase, family: str) -> Iterator[tuple[str, tuple[str, Evidence]]]:
+    manager = next((name for lock, name in MANAGERS.items() if lock in codebase.paths), "npm")
+    for served, file_name, declaration, usage in _RUNNERS:
+        for found, evidence in codebase.search_root(file_name, declaration) if served in ("", family) else ():
+            yield found[1], (usage.format(found[1], manager=manager), evidence)
+
+
+def _implied(codebase: Codebase, job: str) -> Iterator[tuple[str, Evidence]]:
+    for served, file_name, sign, command in _IMPLIED:
+        if served == job:
+            yield from ((command, evidence) for _, evidence in codebase.search_root(file_name, sign))
 
 
 def _ci_lines(codebase: Codebase) -> Iterator[tuple[str, Evidence]]:
@@ -110,8 +126,4 @@ def _ci_lines(codebase: Codebase) -> Iterator[tuple[str, Evidence]]:
         for found in _CI_LINE.finditer(text):
             is_command = " " in found[1] or "run:" in found[0]
             if is_command and not _NOT_A_RUN.search(found[1]):
-                yield found[1].strip(), _cited(path, text, found)
-
-
-def _cited(path: str, text: str, found: re.Match[str]) -> Evidence:
-    return Evidence(path, text.count("\n", 0, found.start(1)) + 1)
+                yield found[1].strip(), cited(path, found)

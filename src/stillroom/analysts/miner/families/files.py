@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from posixpath import dirname
 
 from stillroom.analysts.miner.claims import Claim, recipe_for
-from stillroom.analysts.miner.codebase import Codebase, ranked
-from stillroom.analysts.miner.wording import code, places
+from stillroom.analysts.miner.codebase import Codebase, cited, ranked
+from stillroom.analysts.miner.wording import places
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Evidence, Recipe
 
@@ -34,7 +34,7 @@ def _generated(codebase: Codebase) -> Iterator[Recipe]:
             family="file",
             subject="generated",
             dimension="agent-guidelines",
-            do=f"regenerate {places(found)} rather than edit by hand",
+            do=f"never edit generated code by hand: {places(found)}",
             why="They say that they are generated, so the next run of the generator would undo an edit.",
             weight=0.7,
         )
@@ -47,13 +47,13 @@ def _licence_header(codebase: Codebase) -> Iterator[Recipe]:
     ]
     sample = source[:: len(source) // _SAMPLE + 1]
     found = {path: _LICENCE.search(codebase.text(path), 0, _HEADER_WITHIN) for path in sample}
-    headed = [Evidence(path, at.string.count("\n", 0, at.start(1)) + 1) for path, at in found.items() if at]
+    headed = [cited(path, at) for path, at in found.items() if at]
     if len(headed) >= max(_FROM_FILES, _HEADER_SHARE * len(sample)):
         claim = Claim(
             family="file",
             subject="licence header",
             dimension="coding-standards",
-            do=f"begin each new source file with the licence header, as in {code(headed[0].file)}",
+            do=f"begin each new source file with the licence header, as in {places([headed[-1].file])}",
             why=f"{len(headed)} of {len(sample)} files, taken evenly from the whole tree, have one.",
             weight=0.6,
         )

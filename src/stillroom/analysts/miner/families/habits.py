@@ -26,6 +26,7 @@ def habits(corpus: Corpus) -> Iterator[Recipe]:
             weight=weight_of(corpus, habit),
             check=habit.check,
             roles=habit.roles,
+            bar=habit.bar,
             pooled=habit.pooled,
         )
         yield from settle(corpus, claim)

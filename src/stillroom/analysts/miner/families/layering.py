@@ -8,7 +8,7 @@ from posixpath import basename, dirname
 from stillroom.analysts.miner.claims import Claim, breadth, languages_of, recipe_for
 from stillroom.analysts.miner.codebase import Corpus, ranked
 from stillroom.analysts.miner.support import common_folder, is_within, lower_bound
-from stillroom.analysts.miner.wording import code, places
+from stillroom.analysts.miner.wording import code, place, places
 from stillroom.guard.facts import FactCheck
 from stillroom.guard.scope import Role, Scope
 from stillroom.knowledge.recipe import Evidence, Recipe
@@ -70,14 +70,16 @@ def _one_way(imports: _Imports) -> Iterator[Recipe]:
             if users.total() < _FROM_FILES or (is_package and corpus.family not in _OPEN_PACKAGES):
                 continue
             uppers = ranked(users)
+            # A boundary that much of the code leans on is a design; a small one may be an accident.
+            standing = min(1, 0.45 + 2 * users.total() / len(imports.source) + users.total() / 100)
             claim = Claim(
                 family="layering",
                 subject=lower,
                 dimension="architecture",
-                do=f"keep {code(lower)} free of imports from {places(uppers)}",
+                do=f"keep {place(lower)} free of imports from {places([f'{basename(upper)}/' for upper in uppers])}",
                 dont=f"import {places(uppers, 'or')} from {code(lower)}",
                 why=f"The dependency runs the other way: {users.total()} files there import {code(lower)}.",
-                weight=0.55 if corpus.family == "go" else 0.85,  # Go's compiler refuses the plainest cycles.
+                weight=(0.6 if corpus.family == "go" else 0.9) * standing,  # Go refuses the plainest cycles itself.
                 check=FactCheck(forbid={"from": [f"{upper}/*" for upper in sorted(uppers)]}),
             )
             evidence = corpus.cite({"from": f"{lower}/*"}, imports.between(uppers[0], lower))
@@ -128,11 +130,12 @@ def _private_folders(imports: _Imports) -> Iterator[Recipe]:
         if not parent or not private or is_package or len(outsiders) < 3 or len(hidden) < 0.4 * len(members[parent]):
             continue
         doors = corpus.commonest("from", {"from": f"{parent}/*"}, outsiders)
+        entries = places([door[len(parent) + 1 :] for door in doors[:2]], "or")
         claim = Claim(
             family="layering",
             subject=f"private {parent}",
             dimension="architecture",
-            do=f"from outside {code(parent)}, go through {places([door[len(parent) + 1 :] for door in doors[:2]], 'or')}",
+            do=f"from outside {place(parent)}, go through {entries}",
             instead_of=places([f"{basename(child)}/" for child in private], "or"),
             dont=f"import {places(private, 'or')} from outside {code(parent)}",
             why=f"Only {code(parent)} itself imports those folders, so it is free to change them.",

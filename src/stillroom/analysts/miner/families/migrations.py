@@ -89,7 +89,7 @@ def _deprecations(corpus: Corpus) -> Iterator[Recipe]:
             dimension="agent-guidelines",
             do=f"leave the deprecated API alone: do not call {names}",
             why="They are kept for outside users only: the project's own code calls none of them.",
-            weight=0.45,
+            weight=0.36,
             check=FactCheck(forbid={"kind": "call", "name": [one for key in unused for one in patterns[key]]}),
         )
         homes = tuple(sorted({path for path, _ in unused}))

@@ -1,6 +1,7 @@
 """Mirrored names: one name under two roots. The check needs no sight of the loser, since the name gives it away."""
 
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
@@ -13,10 +14,10 @@ from stillroom.guard.facts import FactCheck
 from stillroom.guard.facts.naming import OWN
 from stillroom.knowledge.recipe import Recipe
 
-_VARIANT = re.compile(r"(.+?)[/.](v\d+|es|esm|strict|promises|mini|lite|compat|fp|pure|native)")
+_VARIANT = re.compile(r"(.+?)/(v\d+|es|esm|strict|promises|mini|lite|compat|fp|pure|native)")
 _POPULAR_FROM_FILES = 10
-_MAX_NAMES = 12
-_STANDARD = re.compile(r"(java\.(?!util\.logging)|std\.|core\.|typing|collections|__future__|System\.|kotlin\.)")
+_MAX_NAMES = 20
+_STANDARD = re.compile(r"(java\.(?!util\.logging)|std\.|core\.|System\.|kotlin\.)")
 _COMMON_NAMES = frozenset({"Error", "Result", "Path", "Context", "Request", "Response", "Client", "Config", "Builder"})
 
 
@@ -61,9 +62,10 @@ def _origins(corpus: Corpus) -> Iterator[Claim]:
             if files >= max(_POPULAR_FROM_FILES, 0.97 * counts.total())
             and member not in _COMMON_NAMES
             and not _STANDARD.match(name)
+            and name.partition(".")[0] not in sys.stdlib_module_names
         }
     )
-    if names := ranked(settled)[:_MAX_NAMES]:
+    if len(names := ranked(settled)[:_MAX_NAMES]) > 1:
         parts = [name.rpartition(".") for name in names]
         examples = {module: f"{code(member)} from {code(module)}" for module, _, member in reversed(parts)}
         order = dict.fromkeys(module for module, _, _ in parts)
@@ -73,7 +75,7 @@ def _origins(corpus: Corpus) -> Iterator[Claim]:
             dimension=dimension_of(corpus, "idiom"),
             do=f"import a name from where the other files do: {listed([examples[module] for module in order][:3])}",
             dont="take a namesake from another library",
-            weight=0.25,
+            weight=0.16,
             check=FactCheck({"kind": "import", "name": [f"*.{member}" for _, _, member in parts]}, {"name": names}),
             bar=FOUND._replace(narrow=False),
         )

@@ -3,17 +3,55 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from stillroom.analysts.miner.claims import Claim, settle
+from stillroom.analysts.miner.claims import Claim, breadth, languages_of, recipe_for, settle
 from stillroom.analysts.miner.codebase import Corpus
 from stillroom.analysts.miner.support import KNOWN
-from stillroom.analysts.miner.wording import home_of, listed, shown
+from stillroom.analysts.miner.wording import code, home_of, listed, shown
 from stillroom.guard.facts import FactCheck
+from stillroom.guard.facts.check import Condition
 from stillroom.guard.facts.naming import OWN, last_name
+from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Recipe
 
 _MAKES = re.compile(r"(?i)(create|make|new|build|get_?instance|instance|shared|default|of|from|for|get)(?-i:$|[A-Z_])")
 _BAR = KNOWN._replace(files=4, bound=0.6, narrow=False)
+
+
+class _Shape(NamedTuple):
+    name: str
+    order: str
+    sites: Condition
+    files: int
+
+
+_SHAPES = (
+    _Shape(
+        "builder",
+        "give a type with many options a builder that ends in `build`, like {}",
+        {"kind": "type", "suffix": "Builder", "defines": ["build", "Build"]},
+        5,
+    ),
+    _Shape(
+        "options",
+        "make a constructor configurable with functional options, like {}",
+        {"kind": "function", "level": "top", "prefix": "With", "returns": ["*::*Option", "*::*Opt"]},
+        3,
+    ),
+    _Shape(
+        "singleton",
+        "expose a singleton through a static {}",
+        {"kind": "function", "modifier": "static", "declares": ["getInstance", "get_instance", "sharedInstance"]},
+        5,
+    ),
+    _Shape(
+        "delegate",
+        "report back to an owner through a protocol of its own, like {}",
+        {"kind": "type", "form": "protocol", "suffix": ["Delegate", "Listener", "Observer"]},
+        5,
+    ),
+)
 
 
 def patterns(corpus: Corpus) -> Iterator[Recipe]:
@@ -24,7 +62,7 @@ def patterns(corpus: Corpus) -> Iterator[Recipe]:
             family="pattern",
             subject=f"factory {made.rpartition('/')[2]}",
             dimension="design-patterns",
-            do=f"get a {product} from {listed([shown(name, corpus.family) for name in names[:2]], 'or')}",
+            do=f"get each {product} from {listed([shown(name, corpus.family) for name in names[:2]], 'or')}",
             instead_of="from its constructor",
             dont=f"construct {product} directly",
             weight=0.6,
@@ -33,7 +71,23 @@ def patterns(corpus: Corpus) -> Iterator[Recipe]:
             bar=_BAR,
             home=tuple(sorted({home_of(name) for name in (made, *names)})),
         )
-        yield from settle(corpus, claim)
+        # A base class is made through its subclasses, whatever factory it also has.
+        if f"extends={made}" not in corpus.table.index:
+            yield from settle(corpus, claim)
+    for shape in _SHAPES:
+        yield from _recurring(corpus, shape)
+
+
+def _recurring(corpus: Corpus, shape: _Shape) -> Iterator[Recipe]:
+    source = corpus.by_role["source"]
+    users = corpus.meeting(shape.sites) & source
+    if len(users) >= shape.files:
+        names = listed([code(name) for name in corpus.commonest("declares", shape.sites, users)[:2]])
+        do = shape.order.format(names)
+        claim = Claim(family="pattern", subject=shape.name, dimension="design-patterns", do=do, weight=0.45)
+        scope, why = Scope(languages_of(corpus), ("source",)), f"{len(users)} files follow this pattern."
+        evidence = corpus.cite(shape.sites, users)
+        yield recipe_for(corpus, claim, scope, evidence, len(users), 0, breadth(corpus, len(users)), why)
 
 
 def _factories(corpus: Corpus) -> dict[str, list[str]]:

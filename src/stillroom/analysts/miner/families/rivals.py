@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from posixpath import dirname
 
 from stillroom.analysts.miner.claims import Claim, settle
 from stillroom.analysts.miner.codebase import Corpus
-from stillroom.analysts.miner.support import KNOWN, LENIENT
 from stillroom.analysts.miner.tables import Entry, Option, Rivals
-from stillroom.analysts.miner.wording import IDIOMS, code, home_of, listed, shown
+from stillroom.analysts.miner.wording import IDIOMS, home_of, listed, located
 from stillroom.guard.facts import FactCheck
 from stillroom.guard.facts.naming import OWN
 from stillroom.knowledge.recipe import Recipe
@@ -16,15 +16,16 @@ from stillroom.knowledge.recipe import Recipe
 _LINTED = 0.45
 """What is left of a rule's weight when a linter already sees to it."""
 _USUAL, _USUAL_BUT_CONTESTED = 0.3, 0.5
-_OWN_FROM_FILES = 4
+_OWN_FROM_FILES = 3
 
 
 def rivals(corpus: Corpus) -> Iterator[Recipe]:
     for group in corpus.tables.rivals:
-        for claim in claims_in(corpus, group):
-            yield from settle(corpus, claim)
-        if group.own and (claim_of_own := _in_house(corpus, group)):
-            yield from settle(corpus, claim_of_own)
+        found = [recipe for claim in claims_in(corpus, group) for recipe in settle(corpus, claim)]
+        own = _in_house(corpus, group) if group.own else None
+        yield from found
+        if own and not (group.exclusive and found):
+            yield from settle(corpus, own)
 
 
 def claims_in(corpus: Corpus, group: Rivals) -> Iterator[Claim]:
@@ -64,7 +65,10 @@ def _claim(
     home: tuple[str, ...] = (),
 ) -> Claim:
     forbidden = [pattern for option in others for pattern in option.patterns]
-    named = list(dict.fromkeys([others[0].label, *(option.label for option in seen)]))[:3]
+    expected = [group.choices[text] for text in (*group.losers, *group.usual)]
+    is_closed = len(others) == 1 or group.trait != "name"
+    likeliest = [option.label for option in (*expected, *seen, *others[:is_closed]) if option in others]
+    named = list(dict.fromkeys(likeliest))[: 1 if re.search(r" (and|or) ", "".join(likeliest)) else 2]
     return Claim(
         family="rival",
         subject=f"{group.id} {winner.patterns[0]}",
@@ -77,7 +81,7 @@ def _claim(
         check=FactCheck(group.when, {group.trait: winner.patterns}, {group.trait: forbidden}),
         roles=group.roles,
         home=home,
-        bar=LENIENT if group.lenient else KNOWN,
+        bar=group.bar,
         pooled=group.pooled,
     )
 
@@ -87,7 +91,7 @@ def _in_house(corpus: Corpus, group: Rivals) -> Claim | None:
     fits = re.compile(group.own).search
     by_home = defaultdict(list)
     for name in corpus.table.values("name", f"*{OWN}*"):
-        if fits(name.rpartition("/")[2]):
+        if fits("/".join(name.split("/")[-2:])):
             by_home[home_of(name)].append(name)
     voters = set().union(*(corpus.by_role[role] for role in group.roles))
     users = {home: corpus.meeting({"name": names}) & voters for home, names in by_home.items()}
@@ -95,6 +99,6 @@ def _in_house(corpus: Corpus, group: Rivals) -> Claim | None:
     if not home or len(users[home]) < _OWN_FROM_FILES:
         return None
     names = corpus.commonest("name", {"name": by_home[home]}, voters)
-    winner = Option(f"{shown(names[0], corpus.family)} from {code(home)}", sorted(names))
+    winner = Option(located(names[:2], corpus.family), sorted(names))
     others = [group.choices[text] for text in (*group.losers, *group.usual)]
-    return _claim(corpus, group, winner, others, [], 1.15, (home,))
+    return _claim(corpus, group, winner, others, [], 1.15, (dirname(home) or home if corpus.family == "go" else home,))

@@ -10,7 +10,7 @@ from stillroom.analysts.miner.support import FOUND
 from stillroom.analysts.miner.wording import code, shown
 from stillroom.guard.facts import FactCheck
 from stillroom.guard.facts.check import Condition
-from stillroom.guard.facts.naming import last_name
+from stillroom.guard.facts.naming import OWN, last_name
 from stillroom.guard.scope import Role
 from stillroom.knowledge.recipe import Recipe
 
@@ -19,16 +19,7 @@ _SAME_MEMBERS = 0.6
 _BAR = FOUND._replace(narrow=False)
 _FIRST_LOOK = 0.8
 """Of a family's members, the share that makes a trait worth a proper count."""
-_COMPILER_CHECKS = (
-    "Override",
-    "override",
-    "SuppressWarnings",
-    "derive",
-    "derive(Debug)",
-    "derive(Clone)",
-    "cfg",
-    "allow",
-)
+_COMPILER_CHECKS = ("Override", "override", "SuppressWarnings", "cfg", "allow", "property", "classmethod", "Test")
 _EMPTY_BASES = ("object", "Object", "Exception", "BaseException", "Generic", "ABC", "Protocol", "Sendable")
 
 _MEMBERS = {
@@ -36,7 +27,8 @@ _MEMBERS = {
     "prefix": "{kind} named `{bare}*`",
     "extends": "subtype of {name}",
     "decorator": "{kind} marked {name}",
-    "folder": "public type in a folder named `{bare}`",
+    "folder": "public type under `{bare}/`",
+    "declares": "`{bare}` method",
 }
 _ORDERS = {
     "extends": ("derive every {members} from {name}", 0.75),
@@ -52,9 +44,9 @@ _SHARED = {
     ("type", "prefix"): ("decorator", "says"),
     ("type", "extends"): ("decorator", "suffix", "defines", "says"),
     ("type", "decorator"): ("decorator", "extends"),
-    ("type", "folder"): ("extends", "decorator", "says"),
+    ("type", "folder"): ("extends", "decorator", "says", "defines"),
     ("function", "decorator"): ("decorator", "calls"),
-    ("function", "prefix"): ("decorator",),
+    ("function", "declares"): ("calls", "decorator"),
 }
 """For each way in which declarations can be siblings, the traits that are worth a rule when they share them."""
 
@@ -82,7 +74,8 @@ def siblings(corpus: Corpus) -> Iterator[Recipe]:
 def _repeats(one: _Likeness, other: _Likeness) -> bool:
     """The same declarations, seen as another family or for a like trait."""
     traits = {likeness.shared.partition("=")[0].replace("suffix", "extends") for likeness in (one, other)}
-    return len(traits) == 1 and len(one.members & other.members) >= _SAME_MEMBERS * len(one.members)
+    is_same_advice = one.shared == other.shared and not one.shared.startswith("decorator")
+    return is_same_advice or (len(traits) == 1 and len(one.members & other.members) >= _SAME_MEMBERS * len(one.members))
 
 
 def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, shared: tuple[str, ...]) -> Iterator[_Likeness]:
@@ -90,6 +83,8 @@ def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, shared: tuple
     everyone: Condition = {"kind": kind}
     if kind == "type":
         everyone["form"] = ["class", "struct", "protocol"] if trait == "folder" else ["class", "struct"]
+    if trait == "declares":
+        everyone["level"] = "member"
     if trait == "folder":
         everyone |= {"visibility": "public", "level": "top"}
     rows = frozenset(row for row in table.select(everyone) if table.places[row][0][0] in voters)
@@ -104,9 +99,9 @@ def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, shared: tuple
         counts = Counter(other for row in members for other in table.rows[row] if other.startswith(starts))
         candidates = []
         for other, count in counts.items():
-            if count >= _FIRST_LOOK * len(members) and other != pair and not _says_nothing(corpus, other):
+            if count >= _FIRST_LOOK * len(members) and other != pair and _is_news(corpus, role, pair, other):
                 elsewhere = len(rows.intersection(table.index[other])) - count
-                if elsewhere <= _MAX_SHARE_ELSEWHERE * (len(rows) - len(members)) or other.startswith("says"):
+                if elsewhere <= _MAX_SHARE_ELSEWHERE * (len(rows) - len(members)):
                     candidates.append((elsewhere, other))
         told = set()
         for _, other in sorted(candidates):  # Of several bases or decorators, the most telling.
@@ -117,14 +112,29 @@ def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, shared: tuple
                     yield _Likeness(recipe, other, members)
 
 
+def _is_news(corpus: Corpus, role: Role, group: str, shared: str) -> bool:
+    """Whether a newcomer could fail to guess it, and would not be told at once by the compiler or the library."""
+    (_, family), (trait, value) = group.split("=", 1), shared.split("=", 1)
+    if _says_nothing(corpus, shared) or (role == "test" and trait != "decorator"):
+        return False
+    if trait == "calls":
+        return OWN in value and last_name(value) != family and family not in ("init", "__init__", "constructor")
+    if trait == "extends":
+        return OWN in value or not last_name(value).endswith(family)
+    if trait == "defines":
+        return corpus.family in ("python", "ruby", "php") or (corpus.family == "go" and group.startswith("folder"))
+    is_same_library = group.startswith("decorator") and OWN not in value and value[:9] == family[:9]
+    return not (trait == "decorator" and is_same_library)
+
+
 def _says_nothing(corpus: Corpus, pair: str) -> bool:
     """What the compiler insists on anyway, or nearly every type has."""
     trait, _, value = pair.partition("=")
     if trait == "defines":
-        return corpus.family not in ("python", "ruby", "php") or value.startswith("__")
+        return value.startswith("__")
     if trait == "modifier":
         return value not in ("final", "sealed")
-    return (trait == "decorator" and last_name(value) in _COMPILER_CHECKS) or (
+    return (trait == "decorator" and (last_name(value) in _COMPILER_CHECKS or value.startswith("derive"))) or (
         trait == "extends" and last_name(value) in _EMPTY_BASES
     )
 
@@ -139,12 +149,13 @@ def _claim(corpus: Corpus, role: Role, when: Condition, kind: str, group: str, s
     trait, _, value = shared.partition("=")
     members = fill(_MEMBERS[group.partition("=")[0]], group, kind=kind)
     order, weight = _ORDERS[trait]
+    is_guessable = last_name(value) == group.partition("=")[2]
     return Claim(
         family="sibling",
         subject=" ".join(pair.replace("=", " ").rpartition("/")[2] for pair in (group, shared, role, kind)),
         dimension="testing-quality" if role == "test" else "design-patterns",
         do=fill(order, shared, members=members),
-        weight=weight * (0.8 if role == "test" else 1),
+        weight=weight * (0.7 if role == "test" or is_guessable else 1),
         check=FactCheck(when, {trait: value}),
         roles=(role,),
         bar=_BAR._replace(share=0.88) if trait == "says" else _BAR,

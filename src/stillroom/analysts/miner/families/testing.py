@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from posixpath import basename, dirname
 
 from stillroom.analysts.miner.claims import Claim, breadth, languages_of, recipe_for
-from stillroom.analysts.miner.codebase import Corpus, ranked
-from stillroom.analysts.miner.wording import code, home_of, listed, shown
+from stillroom.analysts.miner.codebase import TEST_SUPPORT, Corpus, ranked
+from stillroom.analysts.miner.wording import code, home_of, listed, located
 from stillroom.guard.facts.check import Condition
 from stillroom.guard.facts.naming import OWN
 from stillroom.guard.scope import Scope
@@ -18,7 +18,6 @@ _HELPER_SHARE = 0.08
 _MAX_HELPER_FILES = 3
 _LAYOUT_SHARE = 0.85
 _TEST_NAME = re.compile(r"(?P<before>test_)?(?P<stem>.+?)(?P<after>[._-](?:test|spec)|Tests?|Spec)?\.\w+")
-_TEST_SUPPORT = re.compile(r"(?i)(^|[/_.-])test(ing|util|kit|_?helper|case)?s?($|[/_.-])")
 
 
 def testing(corpus: Corpus) -> Iterator[Recipe]:
@@ -33,17 +32,18 @@ def _helpers(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:
     by_home: dict[str, Counter[str]] = defaultdict(Counter)
     for name in corpus.table.values("name", f"*{OWN}*"):
         home = home_of(name)
-        if corpus.codebase.roles.get(home) == "test" or _TEST_SUPPORT.search(home):
-            users = corpus.meeting({"name": name, "kind": ["call", "supertype", "decorator"]}) & tests
+        if corpus.codebase.supports_tests(home):
+            users = corpus.having("name", name) & tests
+            if len(users) >= _FROM_FILES:
+                users &= corpus.meeting({"name": name, "kind": ["call", "supertype", "decorator"]})
             if len(users) >= max(_FROM_FILES, min(25, _HELPER_SHARE * len(tests))):
                 by_home[home][name] = len(users)
     for home in sorted(by_home, key=lambda home: (-max(by_home[home].values()), home))[:_MAX_HELPER_FILES]:
         names = ranked(by_home[home])
-        bases = [name for name in names if corpus.table.select({"name": name, "kind": "supertype"})]
-        tops = list(dict.fromkeys(name.rpartition(OWN)[2].partition(".")[0] for name in bases or names))[:3]
-        chosen = listed([shown(top, corpus.family) for top in tops], "or" if bases else "and")
+        bases = [name for name in names if len(corpus.meeting({"name": name, "kind": "supertype"})) >= _FROM_FILES]
+        chosen = located(bases[:3], corpus.family) if bases else located(names[:3], corpus.family, "and")
         do = f"derive test classes from {chosen}" if bases else f"build tests on the shared {chosen}"
-        yield _recipe(corpus, f"helpers {home}", f"{do} in {code(home)}", {"name": bases or names}, tests, 0.7)
+        yield _recipe(corpus, f"helpers {home}", do, {"name": bases or names}, tests, 0.7)
 
 
 def _fixtures(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:
@@ -58,7 +58,7 @@ def _fixtures(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:
         }
     )
     if names := ranked(shared)[:4]:
-        do = f"take the fixtures {listed([code(name) for name in names])} from `conftest.py` in tests, rather than build your own"
+        do = f"build tests on the fixtures of `conftest.py`: {listed([code(name) for name in names])}"
         yield _recipe(corpus, "fixtures", do, {"fixture": names}, tests, 0.75)
 
 
@@ -77,7 +77,7 @@ def _layout(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:
             shape = code(
                 f"{found['before'] or ''}NAME{found['after'] or ''}.{path.rpartition('.')[2].removesuffix('x')}"
             )
-            holder = next((name for name in path.split("/")[:-1] if _TEST_SUPPORT.search(name)), "")
+            holder = next((name for name in path.split("/")[:-1] if TEST_SUPPORT.search(name)), "")
             is_beside = dirname(path) in folders[found["stem"]]
             place = "beside the file that they test" if is_beside else f"under {code(holder + '/')}"
             layouts[f"{place}, as {shape}" if is_beside or holder else ""].add(part)

@@ -44,7 +44,7 @@ def _pairs(corpus: Corpus) -> Iterator[Claim]:
                     subject=f"{opener.rpartition('/')[2]} {last_name(closer)}",
                     dimension="error-resilience",
                     do=f"pair {first} with {second} in the same function",
-                    weight=0.2 if _COMMON_KNOWLEDGE.match(opener) else 0.6,
+                    weight=0.12 if _COMMON_KNOWLEDGE.match(opener) else 0.5,
                     check=FactCheck({"calls": opener}, {"calls": closer}),
                     bar=_BAR,
                 )
@@ -62,7 +62,7 @@ def _first_steps(corpus: Corpus) -> Iterator[Claim]:
                     family="together",
                     subject=f"{last_name(taken)} {last_name(step)}",
                     dimension="security-auth",
-                    do=f"call {shown(step, corpus.family)} in every function that takes a {shown(taken, corpus.family)} first",
+                    do=f"call {shown(step, corpus.family)} in every function on a {shown(taken, corpus.family)}",
                     weight=0.85,
                     check=FactCheck({"first": taken}, {"calls": step}),
                     roles=("source",),

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from stillroom.analysts.miner.claims import Claim, settle
 from stillroom.analysts.miner.codebase import Corpus
 from stillroom.analysts.miner.support import Bar
-from stillroom.analysts.miner.wording import code, home_of, listed, shown
+from stillroom.analysts.miner.wording import home_of, listed, located, shown
 from stillroom.guard.facts import FactCheck
 from stillroom.guard.facts.naming import OWN, last_name, words_in
 from stillroom.knowledge.recipe import Recipe
@@ -34,7 +35,7 @@ def wrappers(corpus: Corpus) -> Iterator[Recipe]:
     for wrapping in _wrappings(corpus, known):
         by_raw[wrapping.raw, home_of(wrapping.wrapper)].append(wrapping)
     by_wrappers: dict[tuple[str, ...], list[_Wrapping]] = defaultdict(list)
-    for (raw, home), found in by_raw.items():
+    for (_, home), found in by_raw.items():
         names = corpus.commonest("name", {"name": [one.wrapper for one in found]}, set(range(len(corpus.paths))))
         best = max(found, key=lambda one: one.likeness)
         if any(settle(corpus, _claim(corpus, names, [best], known))):
@@ -52,21 +53,22 @@ def wrappers(corpus: Corpus) -> Iterator[Recipe]:
 
 
 def _claim(corpus: Corpus, names: list[str], found: list[_Wrapping], known: dict[str, str]) -> Claim:
-    home, raws = home_of(names[0]), sorted(one.raw for one in found)
-    likeness, dimension = max(one.likeness for one in found), next(filter(None, map(known.get, raws)), "")
+    home, likeness = home_of(names[0]), max(one.likeness for one in found)
+    raws = sorted(one.raw for one in found if one.likeness == likeness)
+    dimension = next(filter(None, map(known.get, raws)), "")
     wrapped = listed([shown(raw, corpus.family) for raw in raws], "or", limit=2)
-    is_for_tests = corpus.codebase.roles.get(home) == "test"
+    is_for_tests = corpus.codebase.supports_tests(home)
     return Claim(
         family="wrapper",
         subject=names[0].rpartition("/")[2],
         dimension="testing-quality" if is_for_tests else dimension or "coding-standards",
-        do=f"call {listed([shown(name, corpus.family) for name in names[:2]], 'or')} from {code(home)}",
+        do=f"call {located(names[:2], corpus.family)}",
         instead_of=f"{wrapped} directly",
         dont=f"call {wrapped} directly",
         why=f"It wraps {wrapped}, and a direct call misses what it adds.",
         weight=0.7 + 0.15 * bool(dimension) + 0.15 * (likeness == 2),
         check=FactCheck({"kind": "call"}, {"name": sorted(names)}, {"name": raws}),
-        roles=("test",) if is_for_tests else ("source", "test"),
+        roles=("test",) if is_for_tests else ("source",),
         bar=_BAR_OF_A_NAMESAKE if likeness == 2 else _BAR,
         home=(home,),
     )
@@ -90,21 +92,28 @@ def _wrappings(corpus: Corpus, known: dict[str, str]) -> Iterator[_Wrapping]:
             called[home_of(name), last_name(name)].append(name)
     names_called = {name for _, name in called}
     is_everyday = re.compile(corpus.tables.everyday or r"^[^.]*$").search
+    imported = {name for row in table.select({"kind": "import"}) for name in corpus.values_at(row, "name")}
+
+    @cache
+    def is_worth_wrapping(name: str) -> bool:
+        is_library = any(name[: dot.start()] in imported for dot in re.finditer(r"\.|$", name))
+        return OWN not in name and (name in known or (is_library and not is_everyday(name)))
+
+    # An object's methods call those of what it holds as a matter of course, and stand in for nothing.
+    free = table.select({"level": "top"}) | table.select({"modifier": "static"})
     for declared in sorted(names_called):
-        for row in table.index.get(f"declares={declared}", ()):
+        for row in sorted(free.intersection(table.index.get(f"declares={declared}", ()))):
             callees = corpus.values_at(row, "calls")
-            raws = [name for name in callees if OWN not in name and (name in known or not is_everyday(name))]
-            if not raws or len(callees) > _MAX_CALLEES_OF_A_NAMESAKE:
-                continue
-            for part, _ in table.places[row]:
-                for wrapper in called.get((corpus.paths[part], declared), ())[:1]:
-                    for raw in raws:
-                        likeness = _likeness(corpus, wrapper, raw, raw in known, len(callees))
-                        if likeness == 2 or (likeness and len(callees) <= _MAX_CALLEES):
-                            yield _Wrapping(wrapper, raw, likeness)
+            raws = list(filter(is_worth_wrapping, callees)) if len(callees) <= _MAX_CALLEES_OF_A_NAMESAKE else []
+            homes = [corpus.paths[part] for part, _ in table.places[row] if part not in corpus.by_role["example"]]
+            for wrapper in (name for home in homes for name in called.get((home, declared), ())[:1]):
+                for raw in raws:
+                    likeness = _likeness(wrapper, raw, raw in known, len(callees))
+                    if likeness == 2 or (likeness and len(callees) <= _MAX_CALLEES):
+                        yield _Wrapping(wrapper, raw, likeness)
 
 
-def _likeness(corpus: Corpus, wrapper: str, raw: str, is_known: bool, callees: int) -> int:
+def _likeness(wrapper: str, raw: str, is_known: bool, callees: int) -> int:
     """That a function calls something shows little; that it is also named after it shows that it stands for it."""
     owner, _, member = raw.rpartition(".")
     own_words, member_words = _stems(last_name(wrapper)), _stems(member)
@@ -113,10 +122,9 @@ def _likeness(corpus: Corpus, wrapper: str, raw: str, is_known: bool, callees: i
     says_member = bool(member_words) and member_words <= own_words
     if says_member and (owner_words & setting or (own_words == member_words and is_known)):
         return 2
-    is_method = "." in wrapper.rpartition(OWN)[2] and corpus.family not in ("jvm", "csharp")
     if is_known:
-        return int(bool((member_words | owner_words) & own_words) or (callees <= 2 and not is_method))
-    return int(not is_method and bool(says_member or owner_words & own_words))
+        return int(bool((member_words | owner_words) & own_words) or callees <= 2)
+    return int(says_member or bool(owner_words & own_words and (member_words & own_words or not member_words)))
 
 
 def _stems(name: str) -> set[str]:
