@@ -3,6 +3,7 @@
 import time
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
+from itertools import product
 
 import dagster as dg
 
@@ -48,9 +49,10 @@ class Filling:
             tell(Step("dimension", dimension, "skeleton"))
         for dimension in due:
             yield from self._fill_one(bootstrap, dimension)
-        for dimension, why in plan.off.items():
-            for stage in self.stages if dimension in wanted else ():
-                result = made(fingerprint(why), state="not applicable", why=why)
+        for stage, (dimension, why) in product(self.stages, plan.off.items()):
+            if dimension in wanted:
+                checks = [checked("gate", True, verdict="not applicable")] if stage == "analyze" else []
+                result = made(fingerprint(why), *checks, state="not applicable", why=why)
                 yield from self.reporter.events(stage, cell_key(repository, dimension), result)
         failed = sum(cell_key(repository, dimension) in self.failures for dimension in due)
         log.info("All completed: %d filled, %d failed", len(due) - failed, failed)

@@ -4,7 +4,7 @@ An asset's own result would give every partition of its run one data version, an
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import dagster as dg
 from dagster._core.definitions import data_version as versions
@@ -19,10 +19,11 @@ from stillroom.resources.inputs import learning_version
 Event = dg.AssetMaterialization | dg.AssetCheckEvaluation
 
 
-@dataclass(frozen=True)
+@dataclass
 class Reporter:
     instance: dg.DagsterInstance
     names: Names
+    _inputs: dict[str, dict[str, str]] = field(default_factory=dict)
 
     def events(self, phase: str, partition: str, result: Result) -> Iterator[Event]:
         """Store each event before asking for the next: a check points at the materialisation before it."""
@@ -30,6 +31,7 @@ class Reporter:
         yield dg.AssetMaterialization(
             key, metadata=result.metadata, partition=partition, tags=self._tags(phase, partition, result)
         )
+        self._inputs.pop(phase, None)
         for check in result.check_results:
             target = self._latest(dg.AssetRecordsFilter(key, asset_partitions=[partition]))
             yield dg.AssetCheckEvaluation(
@@ -53,11 +55,16 @@ class Reporter:
         }
         if isinstance(partition, dg.MultiPartitionKey):
             tags |= get_tags_from_multi_partition_key(partition)
-        if phase in PARENT and (record := self._latest(parent := self.names.key(PARENT[phase]))):
+        return tags | self._input_tags(PARENT[phase]) if phase in PARENT else tags
+
+    def _input_tags(self, phase: str) -> dict[str, str]:
+        if phase not in self._inputs and (record := self._latest(key := self.names.key(phase))):
             version = versions.extract_data_version_from_entry(record.event_log_entry) or versions.UNKNOWN_DATA_VERSION
-            tags[versions.get_input_data_version_tag(parent)] = version.value
-            tags[versions.get_input_event_pointer_tag(parent)] = str(record.storage_id)
-        return tags
+            self._inputs[phase] = {
+                versions.get_input_data_version_tag(key): version.value,
+                versions.get_input_event_pointer_tag(key): str(record.storage_id),
+            }
+        return self._inputs.get(phase, {})
 
     def _latest(self, which: dg.AssetKey | dg.AssetRecordsFilter) -> dg.EventLogRecord | None:
         return next(iter(self.instance.fetch_materializations(which, limit=1).records), None)

@@ -64,9 +64,9 @@ def _look_at_folder(tree: Workspace) -> str | BaseException:
         return error
 
 
-def changes_sensor(names: Names, status: dg.DefaultSensorStatus) -> dg.SensorDefinition:
+def changes_sensor(names: Names, job: dg.JobDefinition, status: dg.DefaultSensorStatus) -> dg.SensorDefinition:
     @dg.sensor(
-        names.name("bootstrap"),
+        job=job,
         name=names.name("changes"),
         minimum_interval_seconds=TICK_SECONDS,
         default_status=status,

@@ -3,6 +3,9 @@
 telemetry:
   enabled: false
 
+nux:
+  enabled: false
+
 # Each run spreads its parsing over the machine's cores already.
 concurrency:
   runs:

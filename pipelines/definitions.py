@@ -5,7 +5,7 @@ import dagster as dg
 from stillroom.assets.names import Names
 from stillroom.pipelines.automation import schedules, transcript_sensor
 from stillroom.pipelines.changes import changes_sensor
-from stillroom.pipelines.jobs import core_definitions
+from stillroom.pipelines.jobs import bootstrap_job, core_definitions
 from stillroom.pipelines.upkeep import upkeep_jobs
 
 
@@ -16,7 +16,7 @@ def build_definitions(prefix: str = "") -> dg.Definitions:
     automation = dg.Definitions(
         jobs=upkeep.values(),
         sensors=[
-            changes_sensor(names, dg.DefaultSensorStatus[status]),
+            changes_sensor(names, bootstrap_job(names), dg.DefaultSensorStatus[status]),
             transcript_sensor(names, upkeep["read_transcripts"], dg.DefaultSensorStatus[status]),
         ],
         schedules=schedules(names, upkeep, dg.DefaultScheduleStatus[status]),

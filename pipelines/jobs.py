@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,7 @@ def core_definitions(names: Names, home: Path | None = None) -> dg.Definitions:
     )
 
 
+@cache
 def bootstrap_job(names: Names) -> dg.JobDefinition:
     @dg.op(name="bootstrap_repository", pool=names.pool, out={})
     def bootstrap_repository(

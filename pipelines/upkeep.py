@@ -6,7 +6,6 @@ from typing import Any
 
 import dagster as dg
 from pydantic import Field
-from stillroom.resonance.transcripts import import_transcripts
 
 from stillroom.assets.events import Event, Reporter
 from stillroom.assets.metadata import markdown_table
@@ -16,6 +15,7 @@ from stillroom.errors import StillroomError, UsageError
 from stillroom.memory.upkeep import age_memories
 from stillroom.pipelines.runner import match_partitions_to_roster
 from stillroom.resonance.rebuild import rebuild_matrix
+from stillroom.resonance.strata.intake import import_transcripts
 from stillroom.resonance.strata.overview import read_strata
 from stillroom.resources.analysts import DEFAULT, check_kind
 from stillroom.resources.bootstrap import last_ticket
@@ -105,7 +105,7 @@ def op_config(**config: object) -> dict[str, Any]:
 
 
 def _job(names: Names, body: Callable[..., Any]) -> dg.JobDefinition:
-    step = dg.op(name=names.name(f"{body.__name__}_step"), out={})(body)
+    step = dg.op(name=names.name(f"{body.__name__}_step"), out=dg.Out(dg.Nothing))(body)
 
     @dg.job(name=names.name(body.__name__), description=body.__doc__)
     def job() -> None:

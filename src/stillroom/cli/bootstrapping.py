@@ -51,5 +51,5 @@ def _print_step(step: Step) -> None:
     if step.state == "failed":
         click.echo(printable(f"{step.name}: failed: {step.detail}"), err=True)
     elif step.state == "completed":
-        found = f"{step.detail} recipes, " if step.detail else ""
+        found = f"recipes: {step.detail}, " if step.detail else ""
         click.echo(f"{step.name}: {found}{step.seconds:.1f} s", err=True)

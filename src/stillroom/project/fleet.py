@@ -82,7 +82,7 @@ class Fleet:
 
 
 def sources_in(name: str, folder: Path) -> list[str]:
-    """A URL, a folder, or a file that lists them one to a line, with `#` comments. Paths start from where they stand."""
+    """A URL, a folder, or a file that lists them one to a line. A listed path starts from the file's folder."""
     path = folder / name
     if is_url(name) or not path.is_file():
         return [_source(name, folder)]
