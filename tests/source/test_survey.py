@@ -93,6 +93,9 @@ def test_roles():
         "web/cart.spec.ts": "test",
         "store/store_test.go": "test",
         "examples/basic/main.go": "example",
+        "docs/conf.py": "example",
+        "crates/core/flags/doc/help.rs": "source",
+        "core/src/jmh/java/Timing.java": "example",
         "api/shop.pb.go": "generated",
         "static/vendor/lib.js": "vendored",
     }

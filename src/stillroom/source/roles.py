@@ -4,8 +4,11 @@ import re
 from collections.abc import Collection
 
 _VENDORED = re.compile(r"(^|/)(_?vendor(ed)?|third[_-]?party|3rd[_-]?party)/", re.IGNORECASE)
+# Below `src`, such a name is part of a package's name. Documentation counts only near the top.
 _EXAMPLE = re.compile(
-    r"^(?:(?!src/)[^/]+/)*?(?i:_?examples?|samples?|demos?|docs?|docs_src|bench(es|marks?)?|playground)/|^[^/]* Example/"
+    r"^(?:(?!src/)[^/]+/)*?(?:_?examples?|samples?|demos?|bench(?:es|marks?)?|playground|[^/]* example|src/jmh\w*)/"
+    r"|^(?:[^/]+/)?docs?(?:_src)?/",
+    re.IGNORECASE,
 )
 _TEST_FOLDER = re.compile(
     r"(?:^|/)((?:\w+[_-])?tests?|__tests__|__mocks__|spec|testdata|e2e|\w*Tests|[\w.]+\.Tests?|[a-z]+Test|testFixtures)(?=/)"
