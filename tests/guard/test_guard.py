@@ -156,10 +156,14 @@ def test_outside_git_every_finding_is_new(make_repo):
     assert outcome.code == 1 and "no commit to compare with" in outcome.err
 
 
-def test_a_secret_on_the_line_is_not_printed(make_repo):
+def test_a_recorded_exception_keeps_no_secret_and_still_counts(make_repo):
     token = "ghp_" + "a1B2" * 9
-    outcome = make_repo({"app.py": CLEAN}).write({"new.py": f"eval('{token}')\n"}).cli("guard")
-    assert "[secret]" in outcome.out and token not in outcome.out
+    recipe = 'title = "No login"\ncheck = { type = "regex", forbid = "login" }\n'
+    repo = make_repo({".stillroom/recipes/a.toml": recipe, "app.py": f"login('{token}')\n"})
+    assert token not in repo.cli("guard").out
+    repo.cli("recipes", "approve", "a")
+    assert "login('[secret]')" in (repo.root / ".stillroom/recipes/a.toml").read_text()
+    assert found(repo) == []
 
 
 def test_sarif_has_what_code_scanning_requires(make_repo):
@@ -190,3 +194,10 @@ def test_the_guard_imports_nothing_heavy(make_repo):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "[awake]" in done.stdout and "[python-exec]" in done.stdout
     assert not imported & {"polars", "dagster", "sqlalchemy", "pydantic", "rich", "numpy", "duckdb", "tomlkit"}
+
+
+def test_an_expression_sees_code_inside_a_string_but_not_its_text(make_repo):
+    recipe = 'title = "No clock"\ncheck = { type = "regex", forbid = \'now\\(\' }\n'
+    code = 'a = "now()"\nb = f"{now()}"\nc = f"{\'now()\'}"  # now()\nd = "é";now()\n'
+    repo = make_repo({".stillroom/recipes/clock.toml": recipe, "app.py": code})
+    assert [line for _, _, line in found(repo)] == [2, 4]

@@ -1,5 +1,7 @@
+import msgspec
 import pytest
 
+from stillroom.analysts.miner.tables import Rivals
 from stillroom.knowledge.dimensions import all_dimensions, choose_dimensions
 from stillroom.knowledge.guarding import present_sources
 from stillroom.knowledge.packs import all_packs
@@ -18,7 +20,7 @@ def test_the_catalogue_is_whole_and_refers_only_to_itself():
 @pytest.mark.parametrize(
     ("files", "particular", "packs"),
     [
-        ({"a.py": CODE, "tiny.js": "a"}, {"python-structure"}, []),
+        ({"a.py": CODE, "tiny.js": "a", "tests/data/requirements.txt": "torch"}, {"python-structure"}, []),
         ({"a.py": CODE, "requirements.txt": "Flask==3"}, {"python-structure", "django-fastapi"}, []),
         (
             {"a.py": CODE, "pyproject.toml": '[project]\nname = "Django"'},
@@ -55,3 +57,9 @@ def test_a_pack_adds_to_the_guides(make_repo):
     repo = make_repo({"a.py": CODE, "requirements.txt": "fastapi"})
     guides = {d.id: d.guide for d in choose_dimensions(present_sources(repo.project.workspace)).dimensions}
     assert "With FastAPI" in guides["concurrency-async"] and "With FastAPI" not in guides["architecture"]
+
+
+def test_the_miner_can_read_every_packs_rivals():
+    for pack in all_packs().values():
+        groups = msgspec.convert(pack.rivals, list[Rivals])
+        assert groups and all(len(group.choices) > 1 and group.dimension in all_dimensions() for group in groups)

@@ -33,6 +33,8 @@ class PatternCheck(_Check, frozen=True, tag="pattern"):
     """What conforming code looks like. Without it, each file that has no violation counts as conforming."""
     needs: str = ""
     """An RE2 expression. A file whose text does not match it is not parsed."""
+    unless: str = ""
+    """An RE2 expression. A file whose code matches it has no violation."""
     at_most: int = 0
     """How many matches a file may have."""
 

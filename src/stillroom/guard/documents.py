@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_left
 from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -96,16 +98,28 @@ class Document:
         return self.lines[number - 1] if 0 < number <= len(self.lines) else ""
 
     def line_at(self, offset: int) -> int:
-        return self.data.count(b"\n", 0, offset) + 1
+        return bisect_left(self._line_ends, offset) + 1
+
+    def offset_of(self, line: int) -> int:
+        return self._line_ends[line - 2] + 1 if line > 1 else 0
 
     def text_kind(self, offset: int) -> str:
         """The kind of the comment or string that holds this byte; empty in code."""
-        node = self.syntax.descendant_for_byte_range(offset, offset + 1)
-        while node and not any(word in node.type for word in _CODE_IN_TEXT):
-            if node.is_named and any(word in node.type for word in _TEXT):
-                return node.type
-            node = node.parent
-        return ""
+        # Downwards, since a node finds its parent only by starting from the root again.
+        cursor, kind = self.syntax.walk(), ""
+        while cursor.goto_first_child_for_byte(offset) is not None:
+            node = cursor.node
+            if node is None or node.start_byte > offset:
+                break
+            if any(word in node.type for word in _CODE_IN_TEXT):
+                kind = ""
+            elif node.is_named and any(word in node.type for word in _TEXT):
+                kind = kind or node.type
+        return kind
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [found.start() for found in re.finditer(b"\n", self.data)]
 
     @cached_property
     def _code(self) -> bytes:

@@ -18,7 +18,7 @@ def fault_in(check: Check | None, scope: Scope) -> tuple[str, str] | None:
     if isinstance(check, RegexCheck):
         return _expression_fault(forbid=check.forbid, prefer=check.prefer, unless=check.unless)
     if isinstance(check, PatternCheck):
-        return _expression_fault(needs=check.needs) or _pattern_fault(check, scope)
+        return _expression_fault(needs=check.needs, unless=check.unless) or _pattern_fault(check, scope)
     return None
 
 

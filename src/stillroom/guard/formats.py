@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from stillroom import __version__
-from stillroom.guard.hits import squeezed
 from stillroom.guard.model import Finding, Rule, Verdict
-from stillroom.store.snapshots import fingerprint
 
 _JSON_KEYS = ("rule", "source", "state", "file", "line", "message")
 _SARIF_TEXT_LIMIT = 1024
@@ -18,8 +16,6 @@ def as_text(verdict: Verdict) -> Iterator[str]:
     violations = [finding for finding in verdict.findings if finding.state == "violation"]
     for finding in violations:
         yield f"{finding.file}:{finding.line}: {finding.level} [{finding.rule}] {finding.message}"
-        if finding.code:
-            yield f"    {finding.code}"
     sources = Counter(finding.source for finding in violations)
     summary = f"{_count(len(violations), 'violation')} in {_count(verdict.files, 'file')} checked"
     if sources:
@@ -41,9 +37,8 @@ def as_sarif(verdict: Verdict) -> dict[str, object]:
     seen: Counter[str] = Counter()
     results = []
     for finding in verdict.findings:
-        mark = fingerprint(finding.rule, finding.file, squeezed(finding.code))
-        seen[mark] += 1
-        results.append(_sarif_result(finding, f"{mark}:{seen[mark]}"))
+        seen[finding.mark] += 1
+        results.append(_sarif_result(finding, f"{finding.mark}:{seen[finding.mark]}"))
     return {
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

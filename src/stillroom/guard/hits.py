@@ -7,6 +7,7 @@ from typing import NamedTuple
 from stillroom.guard.documents import Document, Tree
 from stillroom.guard.judging import failures
 from stillroom.guard.model import Rule, Site
+from stillroom.source.secrets import MASK, mask
 from stillroom.syntax.pool import bulk_work
 
 MAX_CODE = 200
@@ -31,11 +32,9 @@ def squeezed(code: str) -> str:
     return "".join(code.split()).replace("'", '"').rstrip(";,")
 
 
-def shown(line: str) -> str:
-    """A line as it may be printed or stored."""
-    from stillroom.source.secrets import mask
-
-    return mask(line.strip())[:MAX_CODE]
+def on_record(line: str, masked: bool = True) -> str:
+    """A line as a recipe's file keeps it."""
+    return (mask(line) if masked else line).strip()[:MAX_CODE]
 
 
 def hits_in(tree: Tree, paths: Iterable[str], rules: list[Rule]) -> list[Hit]:
@@ -72,9 +71,10 @@ def unrecorded(hits: list[Hit], exists: Callable[[str], bool]) -> list[Hit]:
     recorded = [(r.id, file, squeezed(code)) for r in rules for file, lines in r.allowed.items() for code in lines]
     if not recorded:
         return hits
-    hits = _without(hits, recorded, lambda hit: (hit.rule.id, hit.file, squeezed(shown(hit.text))))
+    masked = any(MASK in code for _, _, code in recorded)  # Masking costs a tenth of a second to set up.
+    hits = _without(hits, recorded, lambda hit: (hit.rule.id, hit.file, squeezed(on_record(hit.text, masked))))
     homeless = ((rule_id, code) for rule_id, file, code in recorded if not exists(file))
-    return _without(hits, homeless, lambda hit: (hit.rule.id, squeezed(shown(hit.text))))
+    return _without(hits, homeless, lambda hit: (hit.rule.id, squeezed(on_record(hit.text, masked))))
 
 
 def _without(hits: list[Hit], taken: Iterable[Hashable], likeness: Callable[[Hit], Hashable]) -> list[Hit]:

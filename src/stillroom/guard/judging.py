@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from stillroom.guard.checks import Matcher, PatternCheck, RegexCheck
 from stillroom.guard.documents import Document, pattern_grammar
@@ -51,7 +52,7 @@ def is_silenced(rule_id: str, document: Document, line: int) -> bool:
             before = text[: found.start()]
             stands_alone = before.lstrip().startswith(("#", "//", "/*", "*", "{/*", "<!--"))
             if rule_id in map(str.strip, found[1].split(",")) and (number == line or stands_alone):
-                offset = len("\n".join([*document.lines[: number - 1], before]).encode())
+                offset = document.offset_of(number) + len(before.encode())
                 if "string" not in document.text_kind(offset):
                     return True
     return False
@@ -62,6 +63,9 @@ def _judge_facts(check: FactCheck, scope: Scope, document: Document) -> list[Sit
     roles = ("source", "test") if document.role == "source" else (document.role,)
     if not any(scope.covers(document.path, document.language, role) for role in roles):
         return []
+    summary = document.tree.sources.summaries.get(document.path)
+    if summary and summary.failure:
+        return [Site(WHOLE_FILE, "uncertain", summary.failure)]
     is_whole = "file" in (check.when.get("kind"), check.forbid.get("kind"))
     by_state = zip(("pass", "violation", "uncertain"), document.fact_judge.judge(check, scope), strict=True)
     return [Site(WHOLE_FILE if is_whole else line, state) for state, lines in by_state for line in lines]
@@ -70,20 +74,24 @@ def _judge_facts(check: FactCheck, scope: Scope, document: Document) -> list[Sit
 def _judge_pattern(check: PatternCheck, document: Document) -> list[Site]:
     if check.needs and not compiled(check.needs).search(document.data):
         return [] if check.prefer else [Site(WHOLE_FILE, "pass")]
-    forbidden = _pattern_lines(check.forbid, document)[check.at_most :]
+    is_exempt = check.unless and any(_expression_lines(check.unless, document))
+    forbidden = [] if is_exempt else _pattern_lines(check.forbid, document)[check.at_most :]
     return _sites(forbidden, _pattern_lines(check.prefer, document) if check.prefer else None)
 
 
 def _judge_regex(check: RegexCheck, document: Document) -> list[Site]:
-    def lines(expression: str) -> Iterator[int]:
-        for found in compiled(expression).finditer(document.data):
-            start = found.end() - len(found[0].lstrip()) if found[0].strip() else found.start()
-            # A match that starts on the opening quote is about the literal, and so about code.
-            if check.in_text or not document.text_kind(start) or _opens_string(document, start):
-                yield document.line_at(start)
+    lines = partial(_expression_lines, document=document, in_text=check.in_text)
+    forbidden = list(lines(check.forbid))
+    is_exempt = forbidden and check.unless and any(lines(check.unless))
+    return _sites([] if is_exempt else forbidden, lines(check.prefer) if check.prefer else None)
 
-    forbidden = [] if check.unless and any(lines(check.unless)) else list(lines(check.forbid))
-    return _sites(forbidden, lines(check.prefer) if check.prefer else None)
+
+def _expression_lines(expression: str, document: Document, in_text: bool = False) -> Iterator[int]:
+    for found in compiled(expression).finditer(document.data):
+        start = found.end() - len(found[0].lstrip()) if found[0].strip() else found.start()
+        # A match that starts on the opening quote is about the literal, and so about code.
+        if in_text or not document.text_kind(start) or _opens_string(document, start):
+            yield document.line_at(start)
 
 
 def _opens_string(document: Document, offset: int) -> bool:

@@ -43,7 +43,9 @@ def _types(unit: Unit) -> list[Def]:
 
 
 def _members(kinds: tuple[str, ...], document: Document, owner: Def) -> int:
-    return sum(defs[0].kind in kinds for defs in document.tree.resolver.members.own(owner).values())
+    return sum(
+        any(member.kind in kinds for member in defs) for defs in document.tree.resolver.members.own(owner).values()
+    )
 
 
 def _depth(document: Document, owner: Def) -> int:

@@ -49,8 +49,8 @@ class Finding(msgspec.Struct, frozen=True):
     line: int
     message: str
     level: Level
-    code: str
-    """The line, with secrets masked."""
+    mark: str
+    """Tells it from others, wherever in the file its line moves."""
     width: int
     """The length of the line as it stands in the file."""
 

@@ -5,9 +5,10 @@ from collections.abc import Collection
 from stillroom.graph.sources import Sources
 from stillroom.guard.baseline import Baseline
 from stillroom.guard.documents import Tree
-from stillroom.guard.hits import Hit, hits_in, shown, squeezed, unmatched, unrecorded
+from stillroom.guard.hits import Hit, hits_in, squeezed, unmatched, unrecorded
 from stillroom.guard.model import Finding, Level, Rule, Verdict
 from stillroom.guard.practice import Practice
+from stillroom.store.snapshots import fingerprint
 
 NO_COMMIT = "there is no commit to compare with, so every finding counts as new"
 
@@ -81,7 +82,17 @@ def _finding(hit: Hit, level: Level, remark: str = "") -> Finding:
     message = " ".join(filter(None, sentences)) + remark
     level = level if site.state == "violation" else "note"
     line = max(site.line, 1)
-    return Finding(rule.id, rule.source, site.state, hit.file, line, message, level, shown(hit.text), len(hit.text))
+    return Finding(
+        rule.id,
+        rule.source,
+        site.state,
+        hit.file,
+        line,
+        message,
+        level,
+        fingerprint(hit.file, hit.identity),
+        len(hit.text),
+    )
 
 
 def _fails(finding: Finding, strict: bool) -> bool:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from stillroom.graph.sources import Sources
 
 LEAST_LANGUAGE_SHARE = 0.05
-"""Of the lines written here: a few scripts in another language switch nothing on."""
+"""Of source and test lines: a few scripts in another language switch nothing on."""
 _DATA = Path(__file__).with_name("data") / "dimensions"
 
 
@@ -80,11 +80,10 @@ def choose_dimensions(sources: Sources) -> Plan:
 
 def _main_languages(sources: Sources) -> set[str]:
     from stillroom.guard.documents import Tree
-    from stillroom.guard.scope import WRITTEN_HERE
 
     lines: Counter[str] = Counter()
     for path, role in Tree(sources).roles.items():
-        lines[sources.files[path].language] += sources.files[path].lines if role in WRITTEN_HERE else 0
+        lines[sources.files[path].language] += sources.files[path].lines if role in ("source", "test") else 0
     return {language for language, count in lines.items() if count and count >= LEAST_LANGUAGE_SHARE * lines.total()}
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from stillroom.errors import UsageError
 from stillroom.graph.sources import Sources
 from stillroom.guard.documents import Tree
-from stillroom.guard.hits import shown
+from stillroom.guard.hits import on_record
 from stillroom.knowledge.agreed import FOLDER, write_agreed
 from stillroom.knowledge.counting import Tally, tallies
 from stillroom.knowledge.evidence import Citations
@@ -72,6 +72,7 @@ def _as_it_stands(sources: Sources, recipe: Recipe, tally: Tally) -> Recipe:
         return recipe
     documents = {file: tree.open(file) for file, _ in tally.exceptions}
     allowed = {
-        file: [shown(documents[file].line(n)) for f, n in sorted(tally.exceptions) if f == file] for file in documents
+        file: [on_record(documents[file].line(n)) for f, n in sorted(tally.exceptions) if f == file]
+        for file in documents
     }
     return replace(recipe, conforming=len(tally.conforming), exceptions=len(tally.exceptions), allowed=allowed)

@@ -1,8 +1,7 @@
 """Framework packs: what detects each, what it adds to the dimensions' guides, its rivals and its rules."""
 
 import tomllib
-from collections.abc import Collection, Iterable
-from fnmatch import fnmatchcase
+from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from msgspec.structs import replace
 from stillroom.graph.sources import Sources
 from stillroom.guard.builtin import RuleSet
 from stillroom.guard.model import Rule
+from stillroom.source.roles import assign_roles
 
 _DATA = Path(__file__).with_name("data")
 
@@ -50,16 +50,18 @@ def pack_rules(sources: Sources, languages: Collection[str]) -> list[Rule]:
     ]
 
 
-def folders_using(sources: Sources, dependencies: Iterable[str]) -> list[str]:
-    """Those of the packages that depend on one of these, where `*` stands for anything, or are one themselves."""
-    return [
-        package.folder
+def folders_using(sources: Sources, dependencies: Collection[str]) -> list[str]:
+    """Those of the packages that are, or depend on, one of these. A last `*` stands for any ending."""
+    exact = {wanted for wanted in dependencies if "*" not in wanted}
+    starts = tuple(wanted.removesuffix("*") for wanted in dependencies if wanted not in exact)
+    users = {
+        package.manifest: package.folder
         for package in sources.declared[0]
-        for names in [[package.name.lower(), *(needed.name.lower() for needed in package.dependencies)]]
-        if any(
-            wanted in names or ("*" in wanted and any(fnmatchcase(n, wanted) for n in names)) for wanted in dependencies
-        )
-    ]
+        for name in (package.name, *(needed.name for needed in package.dependencies))
+        if name.lower() in exact or name.lower().startswith(starts)
+    }
+    # A manifest among test data or examples says nothing of the project.
+    return [users[manifest] for manifest, role in assign_roles(users, ()).items() if role == "source"]
 
 
 def _detected(sources: Sources, languages: Collection[str]) -> dict[str, list[str]]:
