@@ -165,3 +165,11 @@ def test_many_clients_at_once_each_find_what_they_just_added(either_database, ga
 
     with ThreadPoolExecutor(40) as pool:
         assert list(pool.map(add_and_find, range(80))) == [[f"walrus{number}"] for number in range(80)]
+
+
+def test_a_deleted_memory_leaves_recall(gateway, make_repo):
+    project = make_repo({"a.py": ""}, "shop").project
+    noted = project.note("The walrus port is 81.").memory.id
+    assert [each.id for each in project.recall("walrus port")] == [noted]
+    gateway("atomic/delete", "shop", ids=[noted])
+    assert project.recall("walrus port") == []

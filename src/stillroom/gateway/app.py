@@ -57,7 +57,7 @@ def create_app(
 
     async def call(request: Request) -> Response:
         try:
-            service = Service(_namespace(request, key, home), database, worker, embedder)
+            service = Service(_namespace(request, key, home), home, database, worker, embedder)
             route = ROUTES.get(request.url.path)
             if route is None:
                 raise HTTPException(404)

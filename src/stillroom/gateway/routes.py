@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeVar, get_type_hints
 
 import sqlalchemy as sa
@@ -17,6 +18,7 @@ from stillroom.memory.message_search import search_messages
 from stillroom.memory.model import Memory, Message, Window
 from stillroom.memory.pipeline import LAYERS
 from stillroom.memory.times import now, parse_time
+from stillroom.resonance.strata.intake import republish
 from stillroom.store.database import Database
 from stillroom.store.tables.memory import memories
 
@@ -28,6 +30,7 @@ class Service:
     """What a request may reach: one namespace."""
 
     namespace: str
+    home: Path
     database: Database
     worker: Worker
     embedder: Embedder | None
@@ -139,9 +142,12 @@ def update_item(service: Service, body: shapes.UpdateItem) -> shapes.UpdatedItem
 
 @route("atomic/delete")
 def delete_items(service: Service, body: shapes.DeleteItems) -> shapes.Deleted:
-    """Forget memories, in scenes and the profile too."""
+    """Forget memories, in scenes, the profile and recall too."""
     with service.database.writing() as connection:
-        return shapes.Deleted(deleted_count=editing.forget_memories(connection, service.namespace, body.ids))
+        deleted = editing.forget_memories(connection, service.namespace, body.ids)
+    if deleted:
+        republish(service.home, [service.namespace], purge=True)
+    return shapes.Deleted(deleted_count=deleted)
 
 
 @route("scenario/ls")

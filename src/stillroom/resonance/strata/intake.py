@@ -7,7 +7,6 @@ from stillroom.memory.links import link_memories
 from stillroom.memory.namespaces import namespaces_of
 from stillroom.memory.pipeline import Pipeline
 from stillroom.memory.transcripts.importing import Imported, read_transcripts
-from stillroom.resonance.rebuild import rebuild_matrix
 from stillroom.source.workspace import Workspace
 from stillroom.store.database import open_database
 from stillroom.store.registry import Registry
@@ -35,5 +34,8 @@ def republish(home: Path, changed: Collection[str], workspaces: Sequence[Workspa
     known = [Workspace(root, home, identity) for identity, root in Registry(home).roots().items() if root.is_dir()]
     drawing = [each for each in known if set(changed) & set(namespaces_of(each)) and each.snapshots.draft("matrix")]
     for workspace in dict.fromkeys([*workspaces, *drawing]):
+        # Loaded late: a gateway that serves no repository never needs polars or scipy.
+        from stillroom.resonance.rebuild import rebuild_matrix
+
         link_memories(workspace)
         rebuild_matrix(workspace, purge=purge)
