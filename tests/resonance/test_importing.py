@@ -6,7 +6,14 @@ from stillroom.resonance.rebuild import has_new_usage
 
 ITEMS = '{"id": "forecast", "text": "Weather forecast"}\n{"id": "locate", "text": "Position"}\n{"id": "mail"}\n'
 GOOD = '{"at": "2025-01-01T09:00:00Z", "task": "Need an umbrella?", "used": ["forecast", "locate"]}\n'
-PDF = "---\nname: pdf\ndescription: Extract tables from PDF reports\nmetadata:\n  own:\n    related_skills: [charts]\n---\n"
+PDF = """---
+name: pdf
+description: Extract tables from PDF reports
+metadata:
+  own:
+    related_skills: [charts]
+---
+"""
 
 
 @pytest.fixture

@@ -38,7 +38,7 @@ def find_clusters(matrix: Matrix, uses: Indices) -> list[Cluster]:
 
 
 def _labels(weights: csr_array) -> Indices:
-    """In each round every group joins the one that it is closest to, if that is close enough, and closer than by chance.
+    """In each round every group joins its closest, if that is close enough, and closer than by chance.
 
     Closeness is divided by both groups' total weights, so a file that every commit touches draws in nothing.
     """

@@ -43,7 +43,7 @@ class Progress(msgspec.Struct):
 
 
 def rebuild_matrix(workspace: Workspace, *, full: bool = False, purge: bool = False) -> Rebuilt:
-    """`full` reuses nothing of the last matrix; `purge` besides deletes the older ones, which may hold forgotten text."""
+    """`full` reuses nothing of the last matrix; `purge` also deletes older ones, which may hold forgotten text."""
     with lock(workspace.snapshots.tree_folder() / "matrix.lock"):
         spooled = spool.waiting(workspace)
         if spooled:
