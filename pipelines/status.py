@@ -9,6 +9,7 @@ import msgspec
 from stillroom.pipelines.watching import current_stamp
 from stillroom.resources.inputs import source_stamp
 from stillroom.source.workspace import Workspace
+from stillroom.store.hook_health import outcomes
 from stillroom.store.roster import Entry, Roster
 from stillroom.store.snapshots import Kind
 
@@ -27,6 +28,14 @@ class Fault(msgspec.Struct):
     mend: str
 
 
+class Hook(msgspec.Struct):
+    succeeded_at: float | None = None
+    failed_at: float | None = None
+    error: str = ""
+    tokens: int = 0
+    """An estimate of all that it has added to agents' contexts."""
+
+
 class Status(msgspec.Struct):
     repository: str
     worktree: str
@@ -38,6 +47,7 @@ class Status(msgspec.Struct):
     snapshots: dict[str, Published | None]
     bytes_used: dict[str, int]
     faults: list[Fault]
+    hooks: dict[str, Hook]
 
 
 def read_status(workspace: Workspace) -> Status:
@@ -52,9 +62,25 @@ def read_status(workspace: Workspace) -> Status:
             published[kind] = Published(current.id, pointer.published_at, borrowed)
         elif pointer.history:
             faults.append(Fault(f"the {kind} snapshot is damaged", f"run `stillroom {command}`"))
+    hooks = _hooks(workspace)
+    for name, hook in hooks.items():
+        if (hook.failed_at or 0) > (hook.succeeded_at or 0):
+            mend = "mend that, then run `stillroom bootstrap`; `stillroom install claude` sets the hooks up afresh"
+            faults.append(Fault(f"the {name} hook last failed ({hook.error})", mend))
     used = {"repository": _size(workspace.folder), "home": _size(workspace.home)}
     root, home = str(workspace.root), str(workspace.home)
-    return Status(identity.repository, identity.tree, root, home, entry.state, published, used, faults)
+    return Status(identity.repository, identity.tree, root, home, entry.state, published, used, faults, hooks)
+
+
+def _hooks(workspace: Workspace) -> dict[str, Hook]:
+    hooks: dict[str, Hook] = {}
+    for outcome in outcomes(workspace.home, workspace.root):
+        hook = hooks.setdefault(outcome["hook"], Hook())
+        if "error" in outcome:
+            hook.failed_at, hook.error = outcome["at"], outcome["error"]
+        else:
+            hook.succeeded_at, hook.tokens = outcome["at"], hook.tokens + outcome["tokens"]
+    return dict(sorted(hooks.items()))
 
 
 def _bootstrap_faults(workspace: Workspace, entry: Entry) -> list[Fault]:

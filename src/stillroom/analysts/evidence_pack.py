@@ -1,6 +1,5 @@
 """What a model is shown of a dimension before it explores: the panorama, the miner's findings and ranked excerpts."""
 
-import math
 import tomllib
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -24,6 +23,7 @@ EXCERPT_LINES = 18
 EXCERPTS_A_FILE = 2
 SHOWN_RECIPES = 20
 SHOWN_NAMES = 12
+_USE = ["file", "line", "target"]
 _EXCERPTED = ["function", "method", "class", "struct", "enum", "protocol", "macro", "object"]
 
 
@@ -84,9 +84,9 @@ def _cues() -> dict[str, str]:
 
 
 def _bears_on(dimension: Dimension, column: str) -> pl.Expr:
-    words = "|".join(_cues().get(dimension.id, "").split())
+    words = "|".join(_cues().get(dimension.id, "*").split()).replace("*", "[a-z]*")
     spaced = pl.col(column).str.replace_all("([a-z0-9])([A-Z])", "${1} ${2}").str.to_lowercase()
-    return spaced.str.contains(f"(^|[^a-z])({words})").fill_null(False)
+    return spaced.str.contains(f"(^|[^a-z])({words})s?($|[^a-z])").fill_null(False)
 
 
 def _outside_calls(dimension: Dimension, calls: pl.DataFrame) -> list[str]:
@@ -100,7 +100,8 @@ def _outside_calls(dimension: Dimension, calls: pl.DataFrame) -> list[str]:
 def _ranked(view: GraphView, dimension: Dimension, files: list[str], calls: pl.DataFrame) -> list[_Entity]:
     """A convention shows in what many files use, so that counts beside how well the names fit the subject."""
     uses = (
-        calls.filter(pl.col("file") != pl.col("target_file"))
+        pl.concat([calls.select(_USE), _type_uses(view, files)])
+        .filter(~pl.col("target").str.starts_with(pl.col("file") + "::"))
         .group_by("target")
         .agg(users=pl.col("file").n_unique(), used_at=pl.format("{}:{}", "file", "line").first())
     )
@@ -116,11 +117,15 @@ def _ranked(view: GraphView, dimension: Dimension, files: list[str], calls: pl.D
         .join(uses, left_on="id", right_on="target", how="left")
         .with_columns(pl.col("users").fill_null(0), fit=fit)
         .filter(pl.col("fit") > 0)
-        .with_columns(score=pl.col("fit") * (math.e + pl.col("users")).log())
+        .with_columns(score=pl.col("fit") * (2 + pl.col("users")).log())
         .sort("score", "id", descending=[True, False])
     )
     rows = entities.select("file", "qualified_name", "line", "end_line", "users", "used_at").head(500).rows()
     return [_Entity(*row) for row in rows]
+
+
+def _type_uses(view: GraphView, files: list[str]) -> pl.DataFrame:
+    return view.snapshot.table("relations").filter(pl.col("file").is_in(files)).select(_USE)
 
 
 def _excerpts(view: GraphView, entities: list[_Entity], size: int) -> Iterator[tuple[str, str]]:
@@ -129,7 +134,7 @@ def _excerpts(view: GraphView, entities: list[_Entity], size: int) -> Iterator[t
         if taken[entity.file] == EXCERPTS_A_FILE or (entity.file, entity.line) in shown:
             continue
         last = min(entity.end_line, entity.line + EXCERPT_LINES - 1)
-        used = f", called from {entity.users} other files, as at {entity.used_at}" if entity.users else ""
+        used = f", used in {entity.users} other files, as at {entity.used_at}" if entity.users else ""
         rest = [f"… to line {entity.end_line}"] * (last < entity.end_line)
         code = numbered(view.lines(entity.file), entity.line, last)
         text = "\n".join([f"{entity.file}: {entity.name}{used}", *code, *rest, ""])

@@ -1,18 +1,32 @@
-"""What a connected agent asks for."""
+"""What a connected agent asks for. Answers are text for a model."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import time
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from stillroom.project.base import ProjectBase
+from stillroom.errors import StillroomError, UsageError
+from stillroom.project.pipeline import Pipeline
 
 if TYPE_CHECKING:
+    from stillroom.analysts.mission import Mission
     from stillroom.tools.view import GraphView
+    from stillroom.tools.watch import Watch
+
+PATIENCE_SECONDS = 40
+"""Some clients give up on a call after a minute."""
 
 
-class ConnectedAgent(ProjectBase):
+class ConnectedAgent(Pipeline):
     _view: GraphView | None = None
+    _watch: Watch | None = None
+
+    def watch(self) -> None:
+        """For a long-lived process: where the system can say that no file changed, tools take its word."""
+        from stillroom.tools.watch import Watch
+
+        self._watch = Watch(self.workspace.root)
 
     def read_tool(self, name: str, arguments: Mapping[str, Any]) -> str:
         """The answer of one of `stillroom.tools.READ_TOOLS`, about the files as they are now."""
@@ -20,11 +34,122 @@ class ConnectedAgent(ProjectBase):
 
         return READ_TOOLS[name].call(self._current_view(), arguments)
 
+    def mission_briefing(self) -> str:
+        """Run the phases that need no model, and say what is left for the agent to do."""
+        from stillroom.analysts.briefing import briefing
+
+        self._await_other_bootstrap()
+        self.bootstrap()
+        mission = self._mission()
+        self._publish(mission, ())
+        return "\n".join(briefing(mission))
+
+    def dimension_guide(self, dimension: str) -> str:
+        """What to look for in one dimension, with its evidence pack."""
+        from stillroom.analysts.briefing import dimension_briefing
+
+        mission = self._mission()
+        return "\n".join(dimension_briefing(mission, mission.dimension(dimension)))
+
+    def submit_recipes(self, dimension: str, recipes: Sequence[object]) -> str:
+        """Verify and keep `Submission`s, given as plain data, and give the verdict on each."""
+        from stillroom.analysts.submission import verdict_lines
+
+        mission = self._mission()
+        verdicts = mission.submit(mission.dimension(dimension), recipes)
+        mend = "send again any that you can mend, then " if any(verdict.reason for verdict in verdicts) else ""
+        return "\n".join([*verdict_lines(verdicts), f"Next: {mend}call `dimension_complete`."])
+
+    def complete_dimension(self, dimension: str, summary: str, withdraw: Collection[str] = ()) -> str:
+        """Put a dimension's recipes up for review, and materialise its partitions."""
+        from stillroom.analysts.briefing import next_step
+        from stillroom.resources.bootstrap import last_ticket
+
+        self._await_other_bootstrap()
+        mission = self._mission()
+        chosen = mission.dimension(dimension)
+        mission.complete(chosen, summary, withdraw)
+        ticket, finished = last_ticket(self.workspace), self.workspace.snapshots.current("bootstrap")
+        if not ticket or not finished or ticket.graph != mission.view.snapshot.id or self._last_state() == "failed":
+            self.bootstrap()
+        self._publish(mission, [chosen.id])
+        accepted = sum(not verdict.reason for verdict in mission.verdicts(chosen.id))
+        return f"{chosen.id} is complete; recipes up for review: {accepted}.\n{next_step(mission)}"
+
     def _current_view(self) -> GraphView:
         from stillroom.graph.scan import current_graph
         from stillroom.tools.view import GraphView
 
-        snapshot = current_graph(self.workspace)
-        if self._view is None or self._view.snapshot.id != snapshot.id:
-            self._view = GraphView(self.workspace, snapshot)
-        return self._view
+        is_quiet = self._watch is not None and self._watch.is_quiet()
+        # Dropped meanwhile, so that after a scan that fails the next question does not find all quiet.
+        view, self._view = self._view, None
+        if not (view and is_quiet and view.snapshot.path.is_dir()):
+            snapshot = current_graph(self.workspace)
+            view = view if view and view.snapshot.id == snapshot.id else GraphView(self.workspace, snapshot)
+        self._view = view
+        return view
+
+    def _mission(self) -> Mission:
+        from stillroom.analysts.mission import Mission
+
+        if not self.workspace.snapshots.current("knowledge"):
+            raise UsageError("this repository has not been studied yet; call `bootstrap` first")
+        return Mission(self._current_view())
+
+    def _last_state(self) -> str:
+        from stillroom.store.roster import Roster
+
+        entry = Roster(self.workspace.home).entries().get(self.workspace.identity.key)
+        return entry.state if entry else "new"
+
+    def _await_other_bootstrap(self) -> None:
+        """Ours would supersede it, and it may be one that is being paid for."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self._last_state() == "running":
+            if time.monotonic() > deadline:
+                raise StillroomError("another bootstrap of this repository is running; call this again in a minute")
+            time.sleep(0.5)
+
+    def _publish(self, mission: Mission, completed: Collection[str]) -> None:
+        """Add these dimensions to the current bootstrap, and any whose published recipes differ from the database's."""
+        from stillroom.analysts.analyst import Analysis, Gate
+        from stillroom.analysts.mission import AGENT
+        from stillroom.assets.dimensions import analysis_result, cell_result
+        from stillroom.assets.events import Event, Reporter
+        from stillroom.assets.names import cell_key
+        from stillroom.assets.phases import AFTER
+        from stillroom.knowledge.recipe import Rejection
+        from stillroom.pipelines.runner import open_runner
+        from stillroom.resources.bootstrap import Bootstrap
+        from stillroom.resources.cells import Cell, current_cells
+        from stillroom.resources.repositories import share
+
+        bootstrap, key, done = (
+            Bootstrap.resume(self.workspace),
+            self.workspace.identity.key,
+            mission.store.completions(),
+        )
+
+        def cell_of(dimension: str) -> Cell:
+            verdicts = mission.verdicts(dimension)
+            rejected = [Rejection(verdict.recipe, verdict.reason) for verdict in verdicts if verdict.reason]
+            # No observations: those become memories, which hooks would pass on unreviewed.
+            return Cell(dimension, AGENT, [], [verdict.recipe for verdict in verdicts if not verdict.reason], rejected)
+
+        def events(reporter: Reporter, cells: Iterable[Cell]) -> Iterator[Event]:
+            for cell in cells:
+                gate = Gate(True, 100, "each of a connected agent's recipes is verified as it is submitted")
+                analysis = Analysis(cell.dimension, AGENT, done[cell.dimension].findings, gate)
+                bootstrap.work.write_record(f"produce.{cell.dimension}.{AGENT}", cell)
+                yield from reporter.events("analyze", cell_key(key, cell.dimension), analysis_result(analysis, 0.0))
+                yield from reporter.events("produce", cell_key(key, cell.dimension), cell_result(cell))
+            for phase in AFTER:
+                yield from reporter.events(phase.name, key, phase.run(bootstrap))
+
+        published = current_cells(bootstrap)
+        kept = [cell_of(dimension.id) for dimension in mission.plan.dimensions if dimension.id in done]
+        if cells := [cell for cell in kept if cell.dimension in completed or cell not in published]:
+            with open_runner(self.workspace.home) as runner:
+                for event in events(Reporter(runner.instance, runner.names), cells):
+                    runner.instance.report_runless_asset_event(event)
+            share(bootstrap.workspace, bootstrap.ticket.token)

@@ -33,6 +33,10 @@ def command(as_json: bool) -> None:
     lines["disk"] = f"{own} of the {whole} in {status.home}"
     for name, text in lines.items():
         click.echo(printable(f"{name:<11} {text}"))
+    for name, hook in status.hooks.items():
+        worked = f"worked {_age(hook.succeeded_at)} ago" if hook.succeeded_at else "never worked"
+        failed = f"; failed {_age(hook.failed_at)} ago: {hook.error}" if hook.failed_at else ""
+        click.echo(printable(f"{'hook':<11} {name} {worked}, {hook.tokens:,} tokens added{failed}"))
     for fault in status.faults:
         click.echo(printable(f"! {fault.problem}: {fault.mend}"))
 

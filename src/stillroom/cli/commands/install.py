@@ -1,0 +1,42 @@
+import click
+
+from stillroom.cli.shared import echo_json, json_option, open_project, printable
+
+_RECORDED = """\
+The hooks will record, with secrets masked: your prompts, the paths of files that the agent reads or edits, the names \
+of the commands and skills that it uses and, when a session ends, its transcript. All of it stays in {store}. \
+STILLROOM_HOOKS=off pauses them, and --remove takes them out."""
+
+
+@click.command()
+@click.argument("client", type=click.Choice(["claude", "cursor", "vscode", "codex"], case_sensitive=False))
+@click.option("--shared", is_flag=True, help="Write settings to commit: the server only, with no path of this machine.")
+@click.option("--remove", is_flag=True, help="Take out what was installed, and nothing else.")
+@json_option
+def command(client: str, shared: bool, remove: bool, as_json: bool) -> None:
+    """Connect a coding agent: the MCP server and, for Claude Code, the hooks.
+
+    The settings are yours alone, and kept out of git. All else in them stays.
+
+    \b
+    Examples:
+      stillroom install claude
+      stillroom install vscode --shared
+      stillroom install claude --remove
+    """
+    from stillroom.mcp.install import install
+
+    workspace = open_project().workspace
+    done = install(workspace, client, shared, remove)
+    if done.hooks:
+        done.notes.append(_RECORDED.format(store=f"{workspace.home}, or the database that you named"))
+    elif not remove:
+        done.notes.append("Nothing is recorded but the notes and recipes that the agent submits.")
+    if done.changed and not remove:
+        done.notes.append("Restart the agent, and approve the server when it asks.")
+    if as_json:
+        echo_json(done)
+        return
+    verb = "Removed stillroom from" if remove else "Wrote"
+    for line in [f"{verb} {' and '.join(done.changed)}." if done.changed else "Nothing to change.", *done.notes]:
+        click.echo(printable(line))
