@@ -1,3 +1,4 @@
+import re
 import tomllib
 from pathlib import Path
 
@@ -57,3 +58,10 @@ def test_every_pattern_and_expression_compiles():
     for rule in RULES.values():
         if languages := tuple(name for name in rule.scope.languages if name in LANGUAGE_NAMES):
             assert fault_in(rule.check, Scope(languages)) is None, rule.id
+
+
+def test_the_manual_says_which_rules_are_on_and_which_are_off():
+    manual = (Path(__file__).parents[2] / "docs" / "guard.md").read_text("utf-8")
+    rows = [line.split("|") for line in manual.partition("| Off by default |")[2].strip().splitlines()]
+    listed = {name: column == 2 for row in rows for column in (2, 3) for name in re.findall("`(.+?)`", row[column])}
+    assert listed == {rule.id: rule.default for rule in RULES.values()}

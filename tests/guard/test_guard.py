@@ -147,6 +147,7 @@ def test_named_paths(make_repo, tmp_path):
         == [("python-bare-except", "a/one.py", 4)]
     )
     assert "big.py was not checked" in repo.cli("guard", "big.py").err
+    assert "big.py was not checked" in repo.cli("guard").err
     (tmp_path / "outside.py").write_text(BAD)
     assert [repo.cli("guard", name).code for name in ("missing.py", "../outside.py")] == [2, 2]
 

@@ -171,3 +171,9 @@ def test_an_unknown_id_changes_nothing(shop):
     outcome = shop.repo.cli("recipes", "approve", ID, "wraper-log-1a2b3d")
     assert outcome.code == 2 and f"did you mean {ID}" in outcome.err
     assert not (shop.repo.root / ".stillroom").exists()
+
+
+def test_a_damaged_fact_cache_changes_no_verdict(shop):
+    shop.learn()
+    (shop.workspace.folder / "facts.sqlite").write_bytes(b"damaged" * 100)
+    assert judged(shop.repo.write({"shop/new.py": shop.RAW})) == (0, [("mined", "shop/new.py")])

@@ -49,6 +49,11 @@ class Baseline:
             path: text for path, text in texts.items() if path not in files or content_hash(text) != files[path].hash
         }
 
+    @property
+    def unread(self) -> list[str]:
+        """New source files that the survey skipped."""
+        return [path for path in self._sources.survey.skipped if language_name(path) and path not in self._blobs]
+
     @cached_property
     def _blobs(self) -> dict[str, str]:
         return tree_blobs(self._sources.workspace.root, self.commit) if self.commit else {}

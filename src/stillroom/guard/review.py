@@ -50,7 +50,12 @@ def review(
     findings.sort(key=lambda finding: (finding.file, finding.line, finding.rule))
     failed = any(_fails(finding, strict) for finding in findings)
     notes = [NO_COMMIT] if commit is None and advice and not everything else []
+    notes += [unchecked(sources, path) for path in baseline.unread] if named is None else []
     return Verdict(findings, failed, len(paths), rules, sorted({hit.rule.id for hit in quiet}), notes)
+
+
+def unchecked(sources: Sources, path: str) -> str:
+    return f"{path} was not checked: {sources.survey.skipped[path]}"
 
 
 def _new(hits: list[Hit], tree: Tree, baseline: Baseline) -> list[Hit]:

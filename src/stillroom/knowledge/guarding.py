@@ -1,16 +1,21 @@
 """Runs the guard on a working tree."""
 
+import sqlite3
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
+
+import msgspec
 
 from stillroom.errors import UsageError
 from stillroom.graph.scan import survey_tree
 from stillroom.graph.sources import Sources
 from stillroom.guard.baseline import base_commit
 from stillroom.guard.model import Verdict
-from stillroom.guard.review import review
+from stillroom.guard.review import review, unchecked
 from stillroom.knowledge.rulebook import rules_for
 from stillroom.source.workspace import Workspace
+from stillroom.store.fact_cache import FILE_NAME
 
 
 def present_sources(workspace: Workspace) -> Sources:
@@ -24,9 +29,13 @@ def guard(workspace: Workspace, files: list[Path], since: str | None, everything
     names = [_relative(workspace, file) for file in files]
     named = _within(names, sources.files) if files else None
     rules = rules_for(sources, sources.files if named is None else named)
-    verdict = review(sources, rules, commit, named, everything=everything, strict=strict)
-    skipped = sources.survey.skipped
-    verdict.notes += [f"{path} was not checked: {skipped[path]}" for path in _within(names, skipped)]
+    judged = partial(review, rules=rules, commit=commit, named=named, everything=everything, strict=strict)
+    try:
+        verdict = judged(sources)
+    except (sqlite3.DatabaseError, msgspec.DecodeError):  # The fact cache is damaged, and is only a cache.
+        (workspace.folder / FILE_NAME).unlink(missing_ok=True)
+        verdict = judged(present_sources(workspace))
+    verdict.notes += [unchecked(sources, path) for path in _within(names, sources.survey.skipped)]
     return verdict
 
 

@@ -40,7 +40,7 @@ def as_rules(recipe: Recipe, approved: bool) -> Iterator[Rule]:
         yield Rule(
             id=recipe.id,
             title=recipe.title,
-            mend=recipe.do if recipe.do.rstrip(".") != recipe.title.rstrip(".") else "",
+            mend="" if recipe.title.startswith(recipe.do.rstrip(".")) else recipe.do,
             check=recipe.check,
             scope=recipe.scope,
             source="recipe" if approved else "mined",

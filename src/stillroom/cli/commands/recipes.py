@@ -5,7 +5,7 @@ from stillroom.cli.shared import echo_json, echo_table, json_option, open_projec
 from stillroom.knowledge.agreed import FOLDER
 from stillroom.knowledge.dimensions import dimension_ids
 from stillroom.knowledge.recipe import STATES, Recipe
-from stillroom.knowledge.wording import is_unreviewed, recipe_markdown
+from stillroom.knowledge.wording import counts, is_unreviewed, recipe_markdown
 
 ids_argument = click.argument("ids", nargs=-1, required=True)
 reason_option = click.option("--reason", default="", help="Why; it is kept in the recipe's file.")
@@ -115,7 +115,7 @@ def _report(recipes: list[Recipe], as_json: bool) -> None:
         echo_json(list(map(_every_field, recipes)))
         return
     for recipe in recipes:
-        recorded = f"exceptions recorded: {recipe.exceptions:,}" if recipe.check else "it has no check for the guard"
+        recorded = (counts(recipe) or "its check finds nothing") if recipe.check else "it has no check for the guard"
         click.echo(f"{recipe.id} is {recipe.state}" + (f"; {recorded}" if recipe.state == "active" else ""))
     click.echo(f"commit {FOLDER}/ to share the decision", err=True)
 
