@@ -19,7 +19,7 @@ lint: setup
 	$(BIN)/lint-imports
 
 dev: setup
-	DAGSTER_HOME="$$($(BIN)/python -m stillroom.pipelines.instance)" $(BIN)/dagster dev -w workspace.yaml
+	DAGSTER_HOME="$$($(BIN)/stillroom ui --print-instance)" $(BIN)/dagster dev -w workspace.yaml
 
 setup: $(UV)
 	$(UV) sync --quiet --frozen --all-extras --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"

@@ -88,13 +88,14 @@ def test_an_edit_that_keeps_size_and_time_is_noticed(make_repo):
     assert edges(repo) == []
 
 
-@pytest.mark.parametrize("damaged", ["calls.parquet", "survey.json", "facts.sqlite", "stamps", "graph.pointer"])
+@pytest.mark.parametrize("damaged", ["calls.parquet", "survey.json", "facts.sqlite", "graph.stamps", "graph.pointer"])
 def test_the_next_scan_heals_a_truncated_file(make_repo, home, damaged):
     repo = make_repo(PROGRAM)
+    os.utime(repo.root / "yard.py", (1, 1))
     scanned(repo)
     repo.write({"shed.py": "\n" + PROGRAM["shed.py"]})
-    for path in home.rglob(damaged):
-        path.write_bytes(path.read_bytes()[:40])
+    (path,) = home.rglob(damaged)
+    path.write_bytes(path.read_bytes()[:20])
     scanned(repo)
     scanned(repo.write(PROGRAM))
     assert edges(repo) == EDGE

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 
 import polars as pl
 
+from stillroom import __version__
 from stillroom.memory.postings import batches
 from stillroom.resonance.links import Link
 from stillroom.resonance.terms import SCHEMA, count_terms
 from stillroom.source.survey import SourceFile, take_survey
 from stillroom.source.text import read_text
 from stillroom.source.workspace import Workspace
-from stillroom.store.registry import Identity
 from stillroom.store.snapshots import Snapshot
 from stillroom.store.usage import node
 
@@ -26,9 +25,7 @@ def list_files(workspace: Workspace) -> list[SourceFile]:
     """Documents and settings too, which the graph leaves out. A plain folder has files only once it was scanned."""
     if not workspace.in_git and not workspace.snapshots.current("graph"):
         return []
-    # A survey remembers the files that it saw by tree, and this one sees more than the graph's does.
-    own = replace(workspace, identity=Identity(workspace.identity.repository, f"{workspace.identity.tree}+recall"))
-    survey = take_survey(own, lambda path: "" if _KEY_FILE.search(path) else "text", "1")
+    survey = take_survey(workspace, lambda path: "" if _KEY_FILE.search(path) else "text", __version__, purpose="recall")
     return [file for file in survey.files if file.language]
 
 

@@ -10,7 +10,7 @@ from stillroom.source.settings import ScanSettings
 from stillroom.source.workspace import AGREED_FOLDER, Workspace
 from stillroom.store.home import write_atomically
 
-_NEVER_SOURCE = frozenset(
+NEVER_SOURCE = frozenset(
     {
         AGREED_FOLDER,
         "node_modules",
@@ -56,7 +56,7 @@ def list_paths(workspace: Workspace) -> Listing:
         beside = parent + separator
         return (
             is_left_out(parent)
-            or name in _NEVER_SOURCE
+            or name in NEVER_SOURCE
             or f"{folder}/" == home
             or f"{folder}/pyvenv.cfg" in paths
             or (name == "vendor" and any(beside + manifest in paths for manifest in _VENDORING_MANIFESTS))
@@ -94,7 +94,7 @@ def _list_command(workspace: Workspace) -> list[str]:
         "--cached",
         "--others",
         "--exclude-standard",
-        *(f"-x{name}/" for name in _NEVER_SOURCE),
+        *(f"-x{name}/" for name in NEVER_SOURCE),
     ]
     if workspace.in_git:
         # Named outright, so that the repository's `core.worktree` cannot point elsewhere.

@@ -6,12 +6,12 @@ from collections.abc import Collection
 _VENDORED = re.compile(r"(^|/)(_?vendor(ed)?|third[_-]?party|3rd[_-]?party)/", re.IGNORECASE)
 # Below `src`, such a name is part of a package's name. Documentation counts only near the top.
 _EXAMPLE = re.compile(
-    r"^(?:(?!src/)[^/]+/)*?(?:_?examples?|samples?|demos?|bench(?:es|marks?)?|playground|[^/]* example|src/jmh\w*)/"
-    r"|^(?:[^/]+/)?docs?(?:_src)?/",
+    r"^(?:(?!src/)[^/]+/)*?(?:_?examples?|samples?|demos?|(?:[\w-]+-)?bench(?:es|marks?)?|fuzz|playground|[^/]* example|src/jmh\w*)/"
+    r"|^(?:[^/]+/)?docs?(?:_src)?/|^(?:\.github|fixtures|templates)/",
     re.IGNORECASE,
 )
 _TEST_FOLDER = re.compile(
-    r"(?:^|/)((?:\w+[_-])?tests?|__tests__|__mocks__|spec|testdata|e2e|\w*Tests|[\w.]+\.Tests?|[a-z]+Test|testFixtures)(?=/)"
+    r"(?:^|/)((?:\w+[_-])?tests?|__tests__|__mocks__|__e2e__|spec|testdata|e2e|\w*Tests|[\w.]+\.Tests?|[a-z]+Test|testFixtures)(?=/)"
 )
 _TEST_FILE = re.compile(
     r"(^|/)(test_[^/]+\.py|tests?\.(py|rs)|conftest\.py|[^/]+([_.](test|spec)|[a-z0-9]Tests?)\.\w+)$"

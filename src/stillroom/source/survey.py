@@ -51,10 +51,14 @@ class _Stamps(msgspec.Struct):
 
 
 def take_survey(
-    workspace: Workspace, language_of: Callable[[str], str], version: str, max_files: int | None = None
+    workspace: Workspace,
+    language_of: Callable[[str], str],
+    version: str,
+    max_files: int | None = None,
+    purpose: str = "graph",
 ) -> Survey:
-    """List and hash the tree. A file whose size and times are those of the last survey is not read."""
-    stamps_path = workspace.snapshots.tree_folder() / "stamps"
+    """List and hash the tree. A file whose size and times are those of the last survey for this purpose is not read."""
+    stamps_path = workspace.snapshots.tree_folder() / f"{purpose}.stamps"
     try:
         known = msgspec.msgpack.decode(stamps_path.read_bytes(), type=_Stamps)
     except (OSError, msgspec.DecodeError):
