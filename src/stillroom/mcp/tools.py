@@ -100,7 +100,7 @@ def recall(project: Project, asked: Recall) -> Iterator[str]:
 def search(project: Project, asked: Search) -> Iterator[str]:
     hits = project.search(asked.query, asked.limit + 1)
     for hit in hits[: asked.limit]:
-        text = " ".join(hit.text.split())
+        text = " ".join((hit.text.partition("\n")[0] if hit.kind == "recipe" else hit.text).split())
         yield f"{hit.memory.type if hit.memory else hit.kind} {hit.id}: {text if len(hits) == 1 else short(text)}"
     if len(hits) > asked.limit:
         yield "[cut: more match; raise `limit`]"

@@ -11,8 +11,9 @@ from stillroom.project.pipeline import Pipeline
 
 if TYPE_CHECKING:
     from stillroom.analysts.mission import Mission
+    from stillroom.graph.sources import Sources
+    from stillroom.tools.present import Present
     from stillroom.tools.view import GraphView
-    from stillroom.tools.watch import Watch
 
 PATIENCE_SECONDS = 40
 """Some clients give up on a call after a minute."""
@@ -20,13 +21,14 @@ PATIENCE_SECONDS = 40
 
 class ConnectedAgent(Pipeline):
     _view: GraphView | None = None
-    _watch: Watch | None = None
+    _viewed: Sources | None = None
+    _present: Present | None = None
 
     def watch(self) -> None:
-        """For a long-lived process: where the system can say that no file changed, tools take its word."""
-        from stillroom.tools.watch import Watch
+        """For a long-lived process: where the system can say which files changed, only those are looked at."""
+        from stillroom.tools.present import Present
 
-        self._watch = Watch(self.workspace.root)
+        self._present = Present(self.workspace)
 
     def read_tool(self, name: str, arguments: Mapping[str, Any]) -> str:
         """The answer of one of `stillroom.tools.READ_TOOLS`, about the files as they are now."""
@@ -39,7 +41,7 @@ class ConnectedAgent(Pipeline):
         from stillroom.analysts.briefing import briefing
 
         self._await_other_bootstrap()
-        self.bootstrap()
+        self.bootstrap(analyst="miner")
         mission = self._mission()
         self._publish(mission, ())
         return "\n".join(briefing(mission))
@@ -70,23 +72,26 @@ class ConnectedAgent(Pipeline):
         chosen = mission.dimension(dimension)
         mission.complete(chosen, summary, withdraw)
         ticket, finished = last_ticket(self.workspace), self.workspace.snapshots.current("bootstrap")
-        if not ticket or not finished or ticket.graph != mission.view.snapshot.id or self._last_state() == "failed":
-            self.bootstrap()
+        if not ticket or not finished or ticket.graph != mission.view.snapshot.id or self._last_state() != "completed":
+            self.bootstrap(analyst="miner")
         self._publish(mission, [chosen.id])
         accepted = sum(not verdict.reason for verdict in mission.verdicts(chosen.id))
         return f"{chosen.id} is complete; recipes up for review: {accepted}.\n{next_step(mission)}"
+
+    def _present_sources(self) -> Sources:
+        from stillroom.knowledge.guarding import present_sources
+
+        return self._present.sources() if self._present else present_sources(self.workspace)
 
     def _current_view(self) -> GraphView:
         from stillroom.graph.scan import current_graph
         from stillroom.tools.view import GraphView
 
-        is_quiet = self._watch is not None and self._watch.is_quiet()
-        # Dropped meanwhile, so that after a scan that fails the next question does not find all quiet.
-        view, self._view = self._view, None
-        if not (view and is_quiet and view.snapshot.path.is_dir()):
+        view, sources = self._view, self._present.sources() if self._present and self._present.is_watched else None
+        if not (view and sources and sources is self._viewed and view.snapshot.path.is_dir()):
             snapshot = current_graph(self.workspace)
             view = view if view and view.snapshot.id == snapshot.id else GraphView(self.workspace, snapshot)
-        self._view = view
+        self._view, self._viewed = view, sources
         return view
 
     def _mission(self) -> Mission:
@@ -112,6 +117,8 @@ class ConnectedAgent(Pipeline):
 
     def _publish(self, mission: Mission, completed: Collection[str]) -> None:
         """Add these dimensions to the current bootstrap, and any whose published recipes differ from the database's."""
+        from dagster import AssetMaterialization
+
         from stillroom.analysts.analyst import Analysis, Gate
         from stillroom.analysts.mission import AGENT
         from stillroom.assets.dimensions import analysis_result, cell_result
@@ -151,5 +158,7 @@ class ConnectedAgent(Pipeline):
         if cells := [cell for cell in kept if cell.dimension in completed or cell not in published]:
             with open_runner(self.workspace.home) as runner:
                 for event in events(Reporter(runner.instance, runner.names), cells):
-                    runner.instance.report_runless_asset_event(event)
+                    # Outside a run, Dagster can store a partition's check only once.
+                    if isinstance(event, AssetMaterialization):
+                        runner.instance.report_runless_asset_event(event)
             share(bootstrap.workspace, bootstrap.ticket.token)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
+
+from msgspec.structs import replace
 
 from stillroom.errors import UsageError
 from stillroom.guard.checks import Check
 from stillroom.guard.facts.check import FactCheck
-from stillroom.guard.scope import Scope
+from stillroom.guard.scope import Role, Scope
 from stillroom.knowledge.recipe import Recipe
 from stillroom.tools.tool import Arguments, described, short, tool
 from stillroom.tools.view import GraphView
@@ -41,11 +43,15 @@ def try_check(view: GraphView, asked: TryCheck) -> Iterator[str]:
 
 
 def _counted(view: GraphView, check: Check, scope: Scope) -> Iterator[str]:
+    from stillroom.guard.documents import Tree
     from stillroom.guard.faults import fault_in
     from stillroom.knowledge.counting import is_contradicted, tallies
 
     if fault := fault_in(check, scope):
         raise UsageError(fault[1])
+    tree = Tree(view.sources)
+    if not any(tree.covered_by(replace(scope, roles=get_args(Role)), path) for path in view.sources.files):
+        raise UsageError("no source file is in that `scope`; its paths start at the repository's root")
     (tally,) = tallies(view.sources, [Recipe(id="trial", title="trial", check=check, scope=scope)])
     if is_contradicted(len(tally.conforming), len(tally.exceptions)):
         yield "The code contradicts it. Narrow the scope only if the exceptions have a reason; else drop the recipe."

@@ -61,7 +61,9 @@ def parse(arguments: object, shape: type[T]) -> T:
         return msgspec.convert(arguments, shape, strict=False)
     except msgspec.ValidationError as error:
         fields = ", ".join(field.name + "?" * (not field.required) for field in msgspec.structs.fields(shape))  # type: ignore[arg-type]
-        raise UsageError(f"{str(error)[:MAX_LINE]}; send it again with the fields {fields}") from error
+        is_about_kind = "check.type`" in str(error) or "field `type`" in str(error)
+        mend = "a check's `type` is facts, pattern or regex" if is_about_kind else f"the fields are {fields}"
+        raise UsageError(f"{str(error)[:MAX_LINE]}; {mend}. Send it again") from error
 
 
 def schema_of(shape: object) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Tells a long-running reader that no file has changed, without its looking at each.
+"""Tells a long-running reader which files changed, without its looking at each.
 
 Only Linux's inotify is exact: an event is queued before the write that caused it returns. Watchers elsewhere, and on
 shared file systems, report late or never, so there every question looks at the files.
@@ -10,12 +10,12 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from stillroom.source.listing import _NEVER_SOURCE
+from stillroom.source.listing import NEVER_SOURCE
 from stillroom.source.workspace import AGREED_FOLDER
 
 MAX_FOLDERS = 20_000
 _LOCAL_FILE_SYSTEMS = ("ext4", "ext3", "xfs", "btrfs", "zfs", "f2fs", "tmpfs", "overlay")
-_SKIPPED = (_NEVER_SOURCE | {".git"}) - {AGREED_FOLDER}
+_SKIPPED = (NEVER_SOURCE | {".git"}) - {AGREED_FOLDER}
 
 
 class Watch:
@@ -29,10 +29,14 @@ class Watch:
             with suppress(OSError):  # The user's share of watchers is used up.
                 self._events = INotify()
 
-    def is_quiet(self) -> bool:
-        """True only if nothing has changed since the last call."""
+    @property
+    def is_on(self) -> bool:
+        return self._events is not None
+
+    def changes(self) -> set[str] | None:
+        """The files that were touched since the last call, from the root; None if they could be any."""
         if self._events is None:
-            return False
+            return None
         from inotify_simple import flags
 
         events = self._events.read(timeout=0)
@@ -42,8 +46,9 @@ class Watch:
             except OSError:
                 self._events.close()
                 self._events = None
-            return False
-        return not events
+            return None
+        # A watch outlives its folder's move to a place that is not watched, and then has no entry.
+        return {self._folders[event.wd] + event.name for event in events if event.wd in self._folders}
 
     def _watch_folders(self) -> None:
         from inotify_simple import flags
@@ -53,15 +58,20 @@ class Watch:
         kinds |= flags.MOVED_FROM | flags.MOVED_TO | flags.MOVE_SELF
         self._folders = {}
         # Git's index and its private list of exclusions also decide which files count.
-        waiting = [str(self._root / name) for name in (".git", ".git/info", "")]
+        waiting = [".git/", ".git/info/", ""]
         while waiting:
             folder = waiting.pop()
+            place = f"{self._root}/{folder}"
             with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
                 # Watched before it is listed, so that a folder made meanwhile is seen one way or the other.
-                self._folders[self._events.add_watch(folder, kinds)] = folder
-                if not folder.endswith("/.git"):
-                    with os.scandir(folder) as found:
-                        waiting += [e.path for e in found if e.is_dir(follow_symlinks=False) and e.name not in _SKIPPED]
+                self._folders[self._events.add_watch(place, kinds)] = folder
+                if folder != ".git/":
+                    with os.scandir(place) as found:
+                        waiting += [
+                            f"{folder}{e.name}/"
+                            for e in found
+                            if e.is_dir(follow_symlinks=False) and e.name not in _SKIPPED
+                        ]
             if len(self._folders) > MAX_FOLDERS:
                 raise OSError("too many folders to watch")
 
