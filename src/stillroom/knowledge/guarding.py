@@ -23,9 +23,9 @@ def present_sources(workspace: Workspace) -> Sources:
     return Sources(workspace, survey_tree(workspace))
 
 
-def guard(workspace: Workspace, files: list[Path], since: str | None, everything: bool, strict: bool) -> Verdict:
+def guard(sources: Sources, files: list[Path], since: str | None, everything: bool, strict: bool) -> Verdict:
+    workspace = sources.workspace
     commit = base_commit(workspace, since)
-    sources = present_sources(workspace)
     names = [_relative(workspace, file) for file in files]
     named = _within(names, sources.files) if files else None
     rules = rules_for(sources, sources.files if named is None else named)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from stillroom.project.base import ProjectBase
 
 if TYPE_CHECKING:
+    from stillroom.graph.sources import Sources
     from stillroom.guard.model import Verdict
     from stillroom.knowledge.recipe import Recipe, State
 
@@ -26,7 +27,7 @@ class Rules(ProjectBase):
         """Check these files or folders, absolute or from the root; with none, those that changed."""
         from stillroom.knowledge.guarding import guard
 
-        return guard(self.workspace, [Path(file) for file in files], since, everything, strict)
+        return guard(self._present_sources(), [Path(file) for file in files], since, everything, strict)
 
     def recipes(self, *, state: str | None = None, dimension: str | None = None) -> list[Recipe]:
         """Best first. Rejected ones are listed only when `state` asks for them."""
@@ -62,3 +63,8 @@ class Rules(ProjectBase):
         from stillroom.knowledge.lifecycle import change_state
 
         return change_state(self.workspace, [names] if isinstance(names, str) else names, state, reason)
+
+    def _present_sources(self) -> Sources:
+        from stillroom.knowledge.guarding import present_sources
+
+        return present_sources(self.workspace)
