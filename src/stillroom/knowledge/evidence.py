@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from stillroom.guard.hits import MAX_CODE, squeezed
 from stillroom.knowledge.recipe import Evidence, Example, Recipe
 from stillroom.source.secrets import mask
-from stillroom.source.survey import _SECRET_NAME, MAX_FILE_BYTES
+from stillroom.source.survey import SECRET_NAME, MAX_FILE_BYTES
 from stillroom.source.text import read_text
 from stillroom.source.workspace import Workspace
 from stillroom.store.snapshots import fingerprint
@@ -66,7 +66,7 @@ def missing_evidence(workspace: Workspace, recipes: Iterable[Recipe]) -> dict[st
 
 
 def _is_private(file: str) -> bool:
-    return ".git" in file.lower().replace("\\", "/").split("/") or bool(_SECRET_NAME.search(file))
+    return ".git" in file.lower().replace("\\", "/").split("/") or bool(SECRET_NAME.search(file))
 
 
 def _hash(lines: list[str]) -> str:

@@ -21,7 +21,7 @@ MAX_FILE_BYTES = 2_000_000
 MINIFIED_MEAN_LINE = 300
 _MINIFIED_FROM_BYTES = 2_000
 _MINIFIED_NAME = re.compile(r"[.-]min\.[cm]?js$")
-_SECRET_NAME = re.compile(r"(^|/)(\.env[^/]*|[^/]*\.secrets?\.\w+)$")
+SECRET_NAME = re.compile(r"(^|/)(\.env[^/]*|[^/]*\.secrets?\.\w+)$")
 # Some file systems keep times to two seconds: a file newer than that could change again unnoticed.
 _CLOCK_STEP_NS = 2_000_000_000
 
@@ -83,7 +83,7 @@ def take_survey(
             stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
             last_stamp, file = earlier.get(path, (None, None))
             if file is None or last_stamp != stamp or file.language != language:
-                file = _read(location, SourceFile(path, language), status.st_size)
+                file = read_source(location, SourceFile(path, language), status.st_size)
         except (FileNotFoundError, NotADirectoryError):
             continue  # Deleted, but still in git's index.
         except OSError as error:
@@ -106,8 +106,8 @@ def take_survey(
     return survey
 
 
-def _read(location: str, file: SourceFile, size: int) -> SourceFile:
-    if _SECRET_NAME.search(file.path):
+def read_source(location: str, file: SourceFile, size: int) -> SourceFile:
+    if SECRET_NAME.search(file.path):
         file.problem = "named as a secret file"
     elif size > MAX_FILE_BYTES:
         file.problem = f"larger than {MAX_FILE_BYTES:,} bytes"

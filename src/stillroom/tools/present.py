@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from stillroom.graph.scan import survey_tree
 from stillroom.graph.sources import Sources
 from stillroom.source.manifests import is_manifest
-from stillroom.source.survey import SourceFile, _read
+from stillroom.source.survey import SourceFile, read_source
 from stillroom.source.workspace import AGREED_FOLDER, Workspace
 from stillroom.syntax.languages import language_name
 from stillroom.tools.watch import Watch
@@ -57,7 +57,7 @@ class Present:
 
     def _surveyed(self, path: str) -> SourceFile:
         location = self._workspace.root / path
-        return _read(str(location), SourceFile(path, language_name(path)), location.stat().st_size)
+        return read_source(str(location), SourceFile(path, language_name(path)), location.stat().st_size)
 
 
 def _matters(path: str) -> bool:

@@ -34,7 +34,9 @@ class GraphView:
     def lookup(self) -> Lookup:
         from stillroom.graph.questions.lookup import load_lookup
 
-        return load_lookup(self.snapshot)
+        lookup = load_lookup(self.snapshot)
+        lookup.index_names()
+        return lookup
 
     @cached_property
     def panorama(self) -> Panorama:

@@ -57,7 +57,7 @@ def callers(lookup: Lookup, symbol: str, limit: int | None = None) -> Calls:
     calls = [_call(lookup, link) for link in links]
     calls = [call for call in calls if subject.kind != "module" or call.file != subject.file]
     calls.sort(key=lambda call: (call.kind, call.file in lookup.test_files, call.file, call.line, call.target.id))
-    unresolved = lookup.unresolved.count(subject.name.rpartition(".")[2]) if subject.kind != "module" else 0
+    unresolved = lookup.unresolved_calls(subject.name.rpartition(".")[2]) if subject.kind != "module" else 0
     return Calls("callers", subject, *capped(calls, limit), unresolved)
 
 

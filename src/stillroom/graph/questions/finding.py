@@ -56,7 +56,7 @@ def _by_name(lookup: Lookup, symbol: str) -> list[int]:
         file, rest = "", symbol
     wanted = "." + _SEPARATORS.sub(".", rest).strip(".")
     last = wanted.rpartition(".")[2]
-    places = ((entity, lookup.place(entity)) for entity, name in enumerate(lookup.ids) if last in name)
+    places = ((entity, lookup.place(entity)) for entity in lookup.perhaps_named(last))
     return [
         entity
         for entity, place in places

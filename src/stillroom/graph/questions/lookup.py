@@ -1,6 +1,7 @@
 """The graph as plain arrays. Loading them takes a tenth of the time that importing a data frame library does."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -49,6 +50,22 @@ class Lookup(msgspec.Struct, dict=True):
         entity_id, kind = self.ids[entity], self.kinds[entity]
         file, _, name = entity_id.partition("::")
         return Place(entity_id, unnumbered(name) or file, kind, file, self.lines[entity])
+
+    def index_names(self) -> None:
+        """For a reader with many questions: it costs about ten of them, and makes each later one instant."""
+        by_name: dict[str, list[int]] = {}
+        for entity, name in enumerate(self.ids):
+            by_name.setdefault(unnumbered(name.partition("::")[2]).rpartition(".")[2], []).append(entity)
+        vars(self).update(by_name=by_name, unresolved_by_name=Counter(self.unresolved))
+
+    def perhaps_named(self, last: str) -> list[int]:
+        if by_name := vars(self).get("by_name"):
+            return list(by_name.get(last, ()))
+        return [entity for entity, name in enumerate(self.ids) if last in name]
+
+    def unresolved_calls(self, name: str) -> int:
+        counted = vars(self).get("unresolved_by_name")
+        return int(counted[name]) if counted else self.unresolved.count(name)
 
     def links_to(self, entity: int, *kinds: int) -> Iterator[int]:
         links = range(bisect_left(self.targets, entity), bisect_right(self.targets, entity))
