@@ -25,7 +25,9 @@ from stillroom.source.survey import MAX_FILE_BYTES, differing_from
 from stillroom.source.text import content_hash, read_text
 
 COMMITS_READ = 1_500
-TEST_SUPPORT = re.compile(r"(?i)(^|[/_.-])test(ing|util|kit|_?helper|case)?s?($|[/_.-])")
+TEST_SUPPORT = re.compile(r"(?i)((^|[/_.-])test(ing|util|kit|_?helper|case)?|mock|(^|/)fake)s?($|[/_.-])")
+ASIDE = re.compile(r"(^|/)(\.\w+|__\w+__|scripts?|fixtures?|templates?|jmh|fuzz|build)(/|$)|\.config\.\w+$|\.d\.ts$")
+"""Code beside the product, whose ways say nothing of the product's design."""
 _LINT_SETTINGS = re.compile(
     r"(^|/)(\.?ruff\.toml|pyproject\.toml|\.flake8|\.pylintrc|\.?eslint[\w.-]*|biome\.jsonc?|\.oxlintrc\.json|\.golangci\.\w+"
     r"|\.?clippy\.toml|checkstyle[\w-]*\.xml|detekt\.yml|\.swiftlint\.yml|\.rubocop\.yml|analysis_options\.yaml|\.clang-tidy)$"
@@ -41,6 +43,7 @@ class Codebase:
         self.head = self.workspace.head()
         self.roles = assign_roles(sources.files, {path for path, file in sources.files.items() if file.generated})
         self.package_of = package_finder(sources.declared[0])
+        self._texts: dict[str, str] = {}
 
     @cached_property
     def committed(self) -> list[str]:
@@ -97,6 +100,11 @@ class Codebase:
 
     def text(self, path: str) -> str:
         """Empty for a file that is edited, huge or not the repository's own."""
+        if path not in self._texts:
+            self._texts[path] = self._read(path)
+        return self._texts[path]
+
+    def _read(self, path: str) -> str:
         location = self.workspace.root / path
         try:
             if not self.workspace.contains(path) or location.stat().st_size > MAX_FILE_BYTES:

@@ -29,7 +29,7 @@ def mine(sources: Sources) -> list[Recipe]:
     for recipe in _best_first(found):
         rank = round(recipe.rank * _FADE.get(recipe.family, _USUAL_FADE) ** seen[recipe.family], 4)
         has_room = seen[recipe.family] < _QUOTAS.get(recipe.family, _USUAL_QUOTA)
-        if recipe.rank >= MIN_RANK and has_room and recipe.id not in kept:
+        if recipe.rank >= MIN_RANK and rank >= MIN_RANK / 2 and has_room and recipe.id not in kept:
             seen[recipe.family] += 1
             kept[recipe.id] = replace(recipe, rank=rank)
     return _best_first(list(kept.values()))

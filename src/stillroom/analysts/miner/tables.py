@@ -3,7 +3,7 @@
 import tomllib
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -13,7 +13,7 @@ from stillroom.guard.facts.check import Condition, FactCheck
 from stillroom.guard.scope import Role
 from stillroom.knowledge.packs import packs_of
 
-_FOLDER = Path(__file__).parent / "data" / "rivals"
+_FOLDER = Path(__file__).parent / "data"
 
 
 class Option(NamedTuple):
@@ -116,8 +116,13 @@ def tables_for(family: str, languages: set[str], sources: Sources) -> Tables:
 
 
 def read_tables(name: str) -> Tables:
+    return msgspec.convert(read_data(f"rivals/{name}"), Tables)
+
+
+def read_data(name: str) -> dict[str, Any]:
+    """Empty for a language that has no tables."""
     path = _FOLDER / f"{name}.toml"
-    return msgspec.convert(tomllib.loads(path.read_text("utf-8")), Tables) if path.exists() else Tables()
+    return tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
 
 
 def _names(words: str) -> list[str]:

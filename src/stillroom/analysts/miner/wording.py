@@ -35,14 +35,14 @@ def code(text: str) -> str:
     return "`" + re.sub(r"[`\s]+", " ", text).strip() + "`"
 
 
-def shown(name: str, family: str = "") -> str:
-    """A site's name as it reads in code."""
+def shown(name: str, family: str = "", in_full: bool = False) -> str:
+    """A site's name as it reads in code; in full where a namesake is in the same sentence."""
     path, is_own, name = name.rpartition(OWN)
     name = (name or path) if is_own else name.removeprefix(UNKNOWN[0])
-    name = re.sub(r"\.(init|__init__|constructor)$", "", name)
-    if family == "go":
+    name = re.sub(r"\b(\w+)\.(\1|init|__init__|constructor)$", r"\1", name)
+    if family == "go" and not in_full:
         name = re.sub(r"[/.]v\d+(?=\.|$)", "", name).rpartition("/")[2]
-    elif family == "jvm" and not is_own:
+    elif family == "jvm" and not is_own and not in_full:
         name = re.sub(r"^(?:[a-z]\w*\.)+(?=[A-Z])", "", name)
     return code(name.replace(".", "::") if family in _PATH_LANGUAGES and name[0] != "." else name)
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from stillroom.graph.resolve.unit import Def
+from stillroom.graph.resolve.unit import Def, is_callable
 from stillroom.guard.facts.naming import UNKNOWN, case_of, name_of, words_in
 from stillroom.guard.facts.reading import Reading, Site
 from stillroom.guard.facts.uses import message_traits
@@ -24,6 +24,7 @@ _TAG = re.compile(r'(\w+):"([^",]*)')
 _FIRST_STRING = re.compile(r'\(\s*"((?:[^"\\]|\\.)*)"')
 _FIRST_WORDS = re.compile(r"\(\s*([\w:]+(?:\s*,\s*[\w:]+)*)\s*[,)]")
 _SENTENCE = re.compile(r"[A-Z][^.<>@]{25,160}\.")
+_DOCSTRING = re.compile(r"(?P<sphinx>:param )|(?P<google>Args: )|(?P<numpy>Parameters ---)")
 _DEPRECATED = re.compile(
     r"@[dD]eprecated|^Deprecated:|\. Deprecated:|\.\. deprecated::|#\[deprecated|\[Obsolete|, deprecated\b"
 )
@@ -76,6 +77,8 @@ def _common_traits(file: Reading, symbol: Symbol, kind: str, holder: Def | None)
         traits.append(f"case={case}")
     if file.unit.language.family == "javascript" and (style := _script_style(symbol, level)):
         traits.append(f"style={style}")
+    elif symbol.doc and file.unit.language.family == "python" and (found := _DOCSTRING.search(symbol.doc)):
+        traits.append(f"style={found.lastgroup}")
     if owner and (words := words_in(owner)):
         traits.append(f"holder={words[-1]}")
     traits += [f"modifier={word}" for word in symbol.modifiers]
@@ -126,7 +129,11 @@ def _supertype_sites(file: Reading, definition: Def, traits: list[str]) -> Itera
     if symbol.kind != "alias":
         inherited = filter(None, map(name_of, members.lineage(definition)))
         traits += [f"extends={name}" for name in dict.fromkeys((*direct, *inherited))]
-        traits += [f"defines={name}" for name in members.own(definition) if not name.startswith("test")]
+        has_fields = file.unit.language.self_parameter  # Elsewhere a shared field says little.
+        defined = (
+            name for name, found in members.own(definition).items() if has_fields or any(map(is_callable, found))
+        )
+        traits += [f"defines={name}" for name in defined if not name.startswith("test")]
     traits += [f"says={sentence}" for sentence in _SENTENCE.findall(symbol.doc)]
 
 

@@ -47,6 +47,7 @@ def words_in(name: str) -> list[str]:
     return _WORD.findall(name)
 
 
+@lru_cache(maxsize=50_000)
 def case_of(name: str) -> str:
     """Empty for a name of one word, which shows no convention."""
     name = name.strip("_$#")

@@ -13,10 +13,14 @@ from stillroom.guard.facts.table import SEPARATOR, Part, Sites
 from stillroom.guard.facts.uses import call_sites, construct_sites, reference_sites
 from stillroom.syntax.languages import language_name
 
+_GENERATED = ("@Generated", "@javax.annotation.Generated", "[GeneratedCode")
+
 
 def sites_in(resolver: Resolver, unit: Unit, role: str) -> Iterator[tuple[Part, Sites]]:
     """Tests that sit inside a source file, as Rust's do, are a part of their own."""
     resolver.memo.start_file()
+    if any(mark.startswith(_GENERATED) for one in unit.facts.symbols if not one.scope for mark in one.decorators):
+        return
     file = Reading(resolver, unit)
     inline_tests = _inline_tests(unit) if role == "source" else ()
     own: Sites = {}

@@ -57,8 +57,14 @@ class SiteTable:
             return [
                 value for value in takewhile(lambda value: value.startswith(start), later) if _matcher(pattern)(value)
             ]
-        clue = max(pattern.removesuffix(".*").split("*"), key=len)
-        return [value for value in known if clue in value and _matcher(pattern)(value)]
+        # One search of all the values as a text is far quicker than a search of each.
+        clue, text = max(pattern.removesuffix(".*").split("*"), key=len), self._texts.get(trait, "")
+        holding = [] if clue else known
+        end = 0
+        while clue and (at := text.find(clue, end)) >= 0:
+            end = text.index("\n", at) + 1
+            holding.append(text[text.rfind("\n", 0, at) + 1 : end - 1])
+        return list(filter(_matcher(pattern), holding)) if pattern != "*" else known
 
     def select(self, condition: Condition) -> frozenset[int]:
         """The rows that meet a condition, which must not be empty."""
@@ -91,9 +97,15 @@ class SiteTable:
         for pattern in patterns_of(patterns):
             if (trait, pattern) not in self._fitting:
                 values = self.values(trait, pattern)
-                self._fitting[trait, pattern] = frozenset().union(*(self.index[f"{trait}={value}"] for value in values))
+                self._fitting[trait, pattern] = frozenset().union(
+                    *(self.index.get(f"{trait}={value}", ()) for value in values)
+                )
             found.append(self._fitting[trait, pattern])
         return found[0] if len(found) == 1 else frozenset().union(*found)
+
+    @cached_property
+    def _texts(self) -> dict[str, str]:
+        return {trait: "\n".join(values) + "\n" for trait, values in self._values.items()}
 
     @cached_property
     def _values(self) -> dict[str, list[str]]:

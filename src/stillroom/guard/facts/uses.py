@@ -25,6 +25,7 @@ _OCTAL = re.compile(r"0(o?)[0-7]{3,4}")
 _SEVERAL_SENTENCES = re.compile(r"[.!?:] +A|[.!?] |\\n|\n")
 _AMBIENT = re.compile(r"os\.environ|process\.env|sys\.std(?:out|err)|ProcessInfo\.processInfo\.environment|ENV$")
 _FILE_OPENERS = ("open", "pathlib.Path.open")
+_ALL_ERRORS = (None, "Exception", "BaseException", "Throwable")
 _ERROR_NAME = re.compile(r"err|\w+Err")
 
 
@@ -140,6 +141,8 @@ def construct_sites(file: Reading) -> Iterator[Site]:
         traits = ["kind=construct", f"name=<{construct.name}{'-this' * on_self}>"]
         if construct.name == "raise":
             traits += _raise_traits(file, construct, construct.line in chained)
+        elif construct.name == "catch":
+            traits.append("style=broad" if construct.subject in _ALL_ERRORS else "style=specific")
         yield construct.line, traits
 
 
@@ -156,6 +159,8 @@ def _raise_traits(file: Reading, construct: Construct, is_chained: bool) -> Iter
 
 def reference_sites(file: Reading) -> Iterator[Site]:
     """The few outside values that are read without being called, such as the environment."""
+    if file.unit.language.family == "python" and not {"os", "sys"} & file.unit.imported.get(0, {}).keys():
+        return
     for call in file.facts.calls:
         for argument in call.arguments:
             if type(argument) in _MAY_REFER and (name := _ambient(argument)):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from posixpath import basename
 
 from stillroom.analysts.miner.claims import Claim, recipe_for
 from stillroom.analysts.miner.codebase import Codebase
@@ -11,7 +12,7 @@ from stillroom.analysts.miner.wording import code, place, places
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Evidence, Recipe
 
-_MAX_FILES = 15
+_MAX_FILES = 10
 """A larger commit is a sweep, in which files meet by accident."""
 _FROM_COMMITS = 7
 _SHARE, _BOUND = 0.8, 0.62
@@ -34,9 +35,9 @@ def changes(codebase: Codebase) -> Iterator[Recipe]:
     commits = [
         {change.path for change in commit.changes if change.status != "R"}
         for commit in codebase.history
-        if len(commit.changes) <= _MAX_FILES and not _HOUSEKEEPING.search(commit.message.partition("\n")[0])
+        if not _HOUSEKEEPING.search(commit.message.partition("\n")[0])
     ]
-    yield from _companions(codebase, commits)
+    yield from _companions(codebase, [commit for commit in commits if len(commit) <= _MAX_FILES])
     yield from _changelog(codebase, commits)
 
 
@@ -82,7 +83,8 @@ def _is_news(codebase: Codebase, path: str, other: str, share_of_other: float) -
     if other == path or role == "test" or _CHANGELOG.search(other) or path.endswith((".md", ".rst", ".txt", ".mdx")):
         return False
     is_same_kind = role != "generated" and other.rpartition(".")[2] == path.rpartition(".")[2]
-    return share_of_other >= _TWIN_SHARE or not is_same_kind
+    shorter, longer = sorted((basename(file).partition(".")[0] for file in (path, other)), key=len)
+    return not is_same_kind or (share_of_other >= _TWIN_SHARE and longer.startswith(shorter))
 
 
 def _changelog(codebase: Codebase, commits: list[set[str]]) -> Iterator[Recipe]:

@@ -23,7 +23,7 @@ class _Job(NamedTuple):
 
 _JOBS = {
     "test": _Job("run the tests with {}", "testing-quality", 0.7, "test tests test:all test:unit unit"),
-    "lint": _Job("lint with {} before you finish", "coding-standards", 0.62, "lint lint:all style vet"),
+    "lint": _Job("lint with {} before you finish", "coding-standards", 0.62, "lint lint:all check:lint style vet"),
     "format": _Job("format with {}", "coding-standards", 0.55, "format:fix fmt format prettify prettier"),
     "types": _Job(
         "check types with {}", "coding-standards", 0.55, "typecheck type-check check:type check:types typing mypy"

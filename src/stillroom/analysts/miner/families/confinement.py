@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from posixpath import dirname
 
 from stillroom.analysts.miner.claims import Claim, breadth, languages_of, recipe_for
-from stillroom.analysts.miner.codebase import Corpus, ranked
+from stillroom.analysts.miner.codebase import ASIDE, Corpus, ranked
 from stillroom.analysts.miner.support import common_folder, is_within
 from stillroom.analysts.miner.tables import Capability
 from stillroom.analysts.miner.wording import code, listed, places, shown
@@ -26,7 +26,8 @@ _MAX_HOLDERS = 3
 def confinement(corpus: Corpus) -> Iterator[Recipe]:
     packages = defaultdict(set)
     for part in corpus.by_role["source"]:
-        packages[corpus.package_folders[part]].add(part)
+        if not ASIDE.search(corpus.paths[part]):
+            packages[corpus.package_folders[part]].add(part)
     large = {folder: parts for folder, parts in sorted(packages.items()) if len(parts) >= _PACKAGE_FROM_FILES}
     for capability in corpus.tables.capabilities:
         if capability.does:
@@ -45,6 +46,9 @@ def _capability(corpus: Corpus, capability: Capability, packages: dict[str, set[
         rate_elsewhere = len(outside & sites.keys()) / max(1, len(outside))
         is_gathered = len(users) == 1 and sum(sites[part] for part in users) >= _SITES_IN_ONE_FILE
         is_shunned = capability.platform and len(users) <= min(_MAX_HOLDERS, rate_elsewhere * len(parts) / 2)
+        is_shunned &= len(parts) >= 2 * _PACKAGE_FROM_FILES and all(
+            dirname(path) != folder for path in files
+        )  # Not the package's build scripts.
         corner = [found] if (found := _corner(corpus, users, parts)) else files if is_gathered or is_shunned else []
         if corner:
             names = corpus.commonest("module" if capability.platform else "name", check.forbid, users)
@@ -103,7 +107,13 @@ def _recipe(corpus: Corpus, claim: Claim, folder: str, corner: list[str], users:
     assert claim.check
     nested = sorted({other for other in corpus.package_folders if other != folder and is_within(other, folder)})
     inner = [other for other in nested if any(corpus.package_folders[p] == other for p in corpus.by_role["source"])]
-    scope = Scope(languages_of(corpus), ("source",), (folder,) if folder else (), (*corner, *inner))
+    users_aside = corpus.meeting(claim.check.forbid) & corpus.by_role["source"]
+    aside = {
+        path[: found.end()].rstrip("/")
+        for path in (corpus.paths[part] for part in users_aside if corpus.package_folders[part] == folder)
+        if (found := ASIDE.search(path))
+    }
+    scope = Scope(languages_of(corpus), ("source",), (folder,) if folder else (), (*corner, *inner, *sorted(aside)))
     keepers = sum(scope.covers(*corpus.table.parts[part]) for part in parts)
     why = f"None of the other {keepers} files does, so that there is one place to look and to change."
     evidence = corpus.cite(claim.check.forbid, users)

@@ -1,32 +1,45 @@
-"""Whole files: those that are generated, and the licence header that the others begin with."""
+"""Whole files: those that are generated, and the headers and comments that the others all have."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from posixpath import dirname
 
+import msgspec
+
 from stillroom.analysts.miner.claims import Claim, recipe_for
-from stillroom.analysts.miner.codebase import Codebase, cited, ranked
+from stillroom.analysts.miner.codebase import ASIDE, Codebase, cited, ranked
+from stillroom.analysts.miner.tables import read_data
 from stillroom.analysts.miner.wording import places
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Evidence, Recipe
 
 _SAMPLE = 60
-_HEADER_SHARE = 0.9
-_HEADER_WITHIN = 600
 _FROM_FILES = 8
-_LICENCE = re.compile(r"(?im)^\W*(copyright\b|spdx-license|licensed (to|under)\b)")
+_NOT_IN_EVERY_FILE = 0.7
+
+
+class _Mark(msgspec.Struct, forbid_unknown_fields=True):
+    subject: str
+    order: str
+    pattern: str
+    role: str = "source"
+    suffixes: tuple[str, ...] = ("",)
+    share: float = 0.9
+    """Of the files with that role and suffix, how many must have it."""
+    weight: float = 0.55
 
 
 def files(codebase: Codebase) -> Iterator[Recipe]:
     yield from _generated(codebase)
-    yield from _licence_header(codebase)
+    for mark in msgspec.convert(read_data("marks")["marks"], list[_Mark]):
+        yield from _marked(codebase, mark)
 
 
 def _generated(codebase: Codebase) -> Iterator[Recipe]:
     known = codebase.sources.files
     generated = [path for path in codebase.committed if codebase.roles[path] == "generated" and known[path].generated]
-    generated = [path for path in generated if not re.search(r"(^|/)(tests?|testdata|fixtures|docs)/", path)]
+    generated = [path for path in generated if not ASIDE.search(path) and not codebase.supports_tests(path)]
     in_folder, all_in_folder = Counter(map(dirname, generated)), Counter(map(dirname, known))
     is_whole = {folder: folder and count == all_in_folder[folder] > 1 for folder, count in in_folder.items()}
     if found := ranked(Counter(dirname(path) if is_whole[dirname(path)] else path for path in generated)):
@@ -41,20 +54,29 @@ def _generated(codebase: Codebase) -> Iterator[Recipe]:
         yield recipe_for(None, claim, Scope(), tuple(Evidence(path, 1) for path in generated[:3]), len(generated))
 
 
-def _licence_header(codebase: Codebase) -> Iterator[Recipe]:
-    source = [
-        path for path in codebase.committed if codebase.roles[path] == "source" and codebase.sources.files[path].size
+def _marked(codebase: Codebase, mark: _Mark) -> Iterator[Recipe]:
+    """Comments are not among the facts, so this reads files: a sample of them, taken evenly from the whole tree."""
+    known = codebase.sources.files
+    paths = [
+        path
+        for path in codebase.committed
+        if codebase.roles[path] == mark.role
+        and path.endswith(mark.suffixes)
+        and known[path].size
+        and not ASIDE.search(path)
     ]
-    sample = source[:: len(source) // _SAMPLE + 1]
-    found = {path: _LICENCE.search(codebase.text(path), 0, _HEADER_WITHIN) for path in sample}
-    headed = [cited(path, at) for path, at in found.items() if at]
-    if len(headed) >= max(_FROM_FILES, _HEADER_SHARE * len(sample)):
+    sample = paths[:: len(paths) // _SAMPLE + 1]
+    found = {path: re.search(mark.pattern, codebase.text(path), re.MULTILINE) for path in sample}
+    marked = [cited(path, at) for path, at in found.items() if at]
+    if len(marked) >= max(_FROM_FILES, mark.share * len(sample)):
         claim = Claim(
             family="file",
-            subject="licence header",
-            dimension="coding-standards",
-            do=f"begin each new source file with the licence header, as in {places([headed[-1].file])}",
-            why=f"{len(headed)} of {len(sample)} files, taken evenly from the whole tree, have one.",
-            weight=0.6,
+            subject=mark.subject,
+            dimension="testing-quality" if mark.role == "test" else "coding-standards",
+            do=mark.order,
+            why=f"{len(marked)} of the {len(sample)} files that were read do.",
+            weight=mark.weight,
         )
-        yield recipe_for(None, claim, Scope(), tuple(headed[:3]), len(headed), len(sample) - len(headed))
+        # Where not every file has the need, one that lacks the mark is no exception.
+        exceptions = len(sample) - len(marked) if mark.share > _NOT_IN_EVERY_FILE else 0
+        yield recipe_for(None, claim, Scope(), tuple(marked[:3]), len(marked), exceptions)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from posixpath import basename, dirname
 
 from stillroom.analysts.miner.claims import Claim, breadth, languages_of, recipe_for
-from stillroom.analysts.miner.codebase import Corpus, ranked
+from stillroom.analysts.miner.codebase import ASIDE, Corpus, ranked
 from stillroom.analysts.miner.support import common_folder, is_within, lower_bound
 from stillroom.analysts.miner.wording import code, place, places
 from stillroom.guard.facts import FactCheck
@@ -33,14 +33,15 @@ class _Imports:
         self.importers: dict[str, set[int]] = defaultdict(set)
         self.members: dict[str, set[int]] = defaultdict(set)
         for target in corpus.table.values("from"):
-            for place in (target, *folders_above(target)):
-                self.importers[place] |= corpus.having("from", target)
+            for holder in (target, *folders_above(target)):
+                self.importers[holder] |= corpus.having("from", target)
         for part in self.source:
             for folder in folders_above(corpus.paths[part]):
                 self.members[folder].add(part)
         self.children: dict[str, list[str]] = defaultdict(list)
         for folder in sorted(self.members.keys() - {""}):
-            self.children[dirname(folder)].append(folder)
+            if not ASIDE.search(folder):
+                self.children[dirname(folder)].append(folder)
 
     def between(self, importer: str, imported: str) -> set[int]:
         return self.members[importer] & self.importers[imported]

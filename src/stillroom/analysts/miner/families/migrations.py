@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from stillroom.analysts.miner.claims import Claim, ballots_by_role, checked_recipe, languages_of, recipe_for
-from stillroom.analysts.miner.codebase import Corpus
+from stillroom.analysts.miner.codebase import ASIDE, Corpus
 from stillroom.analysts.miner.families.rivals import claims_in
 from stillroom.analysts.miner.support import FOUND, Reach, holds, share_of, widest_reach
 from stillroom.analysts.miner.wording import listed, shown
@@ -15,6 +15,7 @@ from stillroom.knowledge.recipe import Recipe
 
 _MAX_FILES_ADDED = 50
 """A commit that adds more is an import or a move, and dates nothing."""
+_MAX_PACKAGES = 3
 _OLD_SHARE = 0.6
 _FROM_COMMITS = 4
 _RECENT = FOUND._replace(share=0.95, bound=0.78, files=7)
@@ -51,6 +52,8 @@ def _newest_files_keep(corpus: Corpus, claim: Claim, age: dict[str, int]) -> Ite
         # A new package with ways of its own is no migration: the old way must live on where the new files are.
         packages = {ballot.package for ballot in recent}
         neighbours = [ballot for ballot in old if ballot.package in packages and ballot.share < 0.5]
+        if len(packages) > _MAX_PACKAGES:
+            continue
         reach = widest_reach(ballots, claim.bar)
         if len(neighbours) >= _FROM_COMMITS and not (
             reach and len(paths & {one.path for one in reach.ballots}) > len(paths) / 2
@@ -72,6 +75,7 @@ def _deprecations(corpus: Corpus) -> Iterator[Recipe]:
         for name in corpus.values_at(row, "declares")
         for part, _ in table.places[row]
         if part in source
+        and not ASIDE.search(corpus.paths[part])
         # An overload or namesake that is not deprecated could not be told from it.
         and sum(part in table.parts_with([other]) for other in table.index[f"declares={name}"]) == 1
     )
@@ -87,7 +91,7 @@ def _deprecations(corpus: Corpus) -> Iterator[Recipe]:
             family="migration",
             subject="deprecated",
             dimension="agent-guidelines",
-            do=f"leave the deprecated API alone: do not call {names}",
+            do=f"do not use the deprecated {names}",
             why="They are kept for outside users only: the project's own code calls none of them.",
             weight=0.36,
             check=FactCheck(forbid={"kind": "call", "name": [one for key in unused for one in patterns[key]]}),

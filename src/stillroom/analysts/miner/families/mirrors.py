@@ -4,25 +4,33 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import permutations
+from posixpath import basename, dirname
 
 from stillroom.analysts.miner.claims import Claim, settle
 from stillroom.analysts.miner.codebase import Corpus, ranked
 from stillroom.analysts.miner.families.rivals import dimension_of
-from stillroom.analysts.miner.support import FOUND
-from stillroom.analysts.miner.wording import code, listed
+from stillroom.analysts.miner.support import FOUND, KNOWN, is_within
+from stillroom.analysts.miner.wording import code, home_of, listed, place
 from stillroom.guard.facts import FactCheck
-from stillroom.guard.facts.naming import OWN
+from stillroom.guard.facts.naming import OWN, last_name
 from stillroom.knowledge.recipe import Recipe
 
 _VARIANT = re.compile(r"(.+?)/(v\d+|es|esm|strict|promises|mini|lite|compat|fp|pure|native)")
 _POPULAR_FROM_FILES = 10
+_DROP_IN_SHARE = 0.6
 _MAX_NAMES = 20
 _STANDARD = re.compile(r"(java\.(?!util\.logging)|std\.|core\.|System\.|kotlin\.)")
 _COMMON_NAMES = frozenset({"Error", "Result", "Path", "Context", "Request", "Response", "Client", "Config", "Builder"})
 
 
 def mirrors(corpus: Corpus) -> Iterator[Recipe]:
-    for claim in (*_variants(corpus), *_origins(corpus)):
+    imported: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in corpus.table.select({"kind": "import", "form": ["name", "static", "export"]}):
+        name = corpus.values_at(row, "name")[0]
+        if not name.startswith("."):
+            imported[last_name(name)][name] += len(corpus.table.places[row])
+    for claim in (*_variants(corpus), *_namesakes(corpus, imported), *_drop_ins(corpus), *_origins(corpus, imported)):
         yield from settle(corpus, claim)
 
 
@@ -47,13 +55,87 @@ def _variants(corpus: Corpus) -> Iterator[Claim]:
                 )
 
 
-def _origins(corpus: Corpus) -> Iterator[Claim]:
+def _namesakes(corpus: Corpus, imported: dict[str, Counter[str]]) -> Iterator[Claim]:
+    """The project's own version of a library's class or function: built on it, or handed on, under the same name."""
+    by_library: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(dict)
+    for member, origins in sorted(imported.items(), key=lambda entry: (-entry[1].total(), entry[0])):
+        own = [name for name in ranked(origins) if OWN in name]
+        if sum(origins[name] for name in own) > KNOWN.files:
+            for home, raw in _originals(corpus, member, home_of(own[0]), origins):
+                by_library[home, raw.rpartition(".")[0]][raw] = own
+    for (home, library), names in by_library.items():
+        owns, is_for_tests = [name for own in names.values() for name in own], corpus.codebase.supports_tests(home)
+        yield Claim(
+            family="wrapper",
+            subject=f"{basename(home)} {library}",
+            dimension="testing-quality" if is_for_tests else "coding-standards",
+            do=f"import {listed([code(last_name(raw)) for raw in names])} from {place(home_of(owns[0]))}",
+            instead_of=f"from {code(library)}",
+            dont=f"import a namesake from {code(library)}",
+            why="The project has its own, built on the library's.",
+            weight=0.8,
+            check=FactCheck({"kind": "import"}, {"name": sorted(owns)}, {"name": sorted(names)}),
+            roles=("test",) if is_for_tests else ("source",),
+            home=(home,),
+        )
+
+
+def _originals(corpus: Corpus, member: str, door: str, origins: Counter[str]) -> Iterator[tuple[str, str]]:
+    """Each file that stands in for an outside name, with that name. `door` is where the others import it from."""
+    table = corpus.table
+    for row in table.index.get(f"declares={member}", ()):
+        for raw in (*corpus.values_at(row, "extends"), *corpus.values_at(row, "calls")):
+            library, _, name = raw.rpartition(".")
+            if name == member and OWN not in raw and (raw in origins or corpus.having("module", library)):
+                homes = (corpus.paths[part] for part, _ in table.places[row])
+                yield from ((home, raw) for home in homes if is_within(home, dirname(door)))
+    for raw in origins:
+        is_handed_on = OWN not in raw and any(corpus.paths[part] == door for part in corpus.having("name", raw))
+        if is_handed_on and not corpus.table.select({"module": raw.rpartition(".")[0], "from": "*"}):
+            yield door, raw
+
+
+def _drop_ins(corpus: Corpus) -> Iterator[Claim]:
+    """Two libraries with like names and the same functions, of which the tables know nothing."""
+    listed_names = {
+        name
+        for group in corpus.tables.rivals
+        for option in group.choices.values()
+        for pattern in (option.patterns if group.trait == "name" else ())
+        if not pattern.startswith("*")
+        for name in corpus.table.values("name", pattern)
+    }
+    members = defaultdict(set)
+    for module in corpus.table.values("module"):
+        library = module.replace("::", ".")
+        for name in corpus.table.values("calls", f"{library}.*") if not module.startswith(".") else ():
+            if name not in listed_names and name.rpartition(".")[0] == library:
+                members[library].add(last_name(name))
+    for (winner, offered), (loser, used) in permutations(sorted(one for one in members.items() if len(one[1]) > 1), 2):
+        shared = sorted(offered & used)
+        if len(shared) >= max(2, _DROP_IN_SHARE * len(used)) and _short(loser) in re.split(r"[-_]", _short(winner)):
+            yield Claim(
+                family="mirror",
+                subject=f"{winner} {loser}",
+                dimension="coding-standards",
+                do=f"call {listed([code(name) for name in shared])} from {code(winner)}",
+                instead_of=f"from {code(loser)}",
+                dont=f"call their namesakes in {code(loser)}",
+                weight=0.85,
+                check=FactCheck(
+                    {"kind": "call"},
+                    *({"name": [f"{root}.{name}" for name in sorted(offered)]} for root in (winner, loser)),
+                ),
+                bar=FOUND._replace(share=0.9),
+            )
+
+
+def _short(library: str) -> str:
+    return re.split(r"[./:]", re.sub(r"[/.]v\d+$", "", library))[-1]
+
+
+def _origins(corpus: Corpus, origins: dict[str, Counter[str]]) -> Iterator[Claim]:
     """Much-imported names that always come from the same library."""
-    origins: dict[str, Counter[str]] = defaultdict(Counter)
-    for row in corpus.table.select({"kind": "import", "form": ["name", "static"]}):
-        name = corpus.values_at(row, "name")[0]
-        if OWN not in name and not name.startswith("."):
-            origins[name.rpartition(".")[2]][name] = len(corpus.having("name", name))
     settled = Counter(
         {
             name: files
@@ -61,6 +143,7 @@ def _origins(corpus: Corpus) -> Iterator[Claim]:
             for name, files in counts.items()
             if files >= max(_POPULAR_FROM_FILES, 0.97 * counts.total())
             and member not in _COMMON_NAMES
+            and OWN not in name
             and not _STANDARD.match(name)
             and name.partition(".")[0] not in sys.stdlib_module_names
         }

@@ -82,12 +82,17 @@ def _recurring(corpus: Corpus, shape: _Shape) -> Iterator[Recipe]:
     source = corpus.by_role["source"]
     users = corpus.meeting(shape.sites) & source
     if len(users) >= shape.files:
-        names = listed([code(name) for name in corpus.commonest("declares", shape.sites, users)[:2]])
+        names = listed([code(name) for name in _examples(corpus, shape, users)])
         do = shape.order.format(names)
         claim = Claim(family="pattern", subject=shape.name, dimension="design-patterns", do=do, weight=0.45)
         scope, why = Scope(languages_of(corpus), ("source",)), f"{len(users)} files follow this pattern."
         evidence = corpus.cite(shape.sites, users)
         yield recipe_for(corpus, claim, scope, evidence, len(users), 0, breadth(corpus, len(users)), why)
+
+
+def _examples(corpus: Corpus, shape: _Shape, users: set[int]) -> list[str]:
+    names = corpus.commonest("declares", shape.sites, users)
+    return sorted(names, key=lambda name: (name == shape.sites.get("suffix"), len(name)))[:2]
 
 
 def _factories(corpus: Corpus) -> dict[str, list[str]]:

@@ -30,10 +30,12 @@ _LOCKS = {
     "javascript": ("npm", MANAGERS),
     "python": ("pip", {"uv.lock": "uv", "poetry.lock": "poetry", "pdm.lock": "pdm", "Pipfile.lock": "pipenv"}),
 }
+_COMMIT_TYPES = "feat|fix|chore|docs|refactor|test|perf|ci|build|style|revert"
 _SUBJECTS = {
-    "as `type(scope): summary`, after Conventional Commits": r"(feat|fix|chore|docs|refactor|test|perf|ci|build|style|revert)(\(.*?\))?!?: ",
+    "as `type(scope): summary`, after Conventional Commits": rf"({_COMMIT_TYPES})(\(.*?\))?!?: ",
     "as `area: summary`": r"[\w./,-]+: ",
-    "with the ticket's number": r"(\[?[A-Z]+-\d+|(Fixed|Refs) #\d+)",
+    "as `[area] summary`": r"\[[\w./ -]+\] ",
+    "with the ticket's number first": r"(\[?[A-Z]+-\d+|(Fixed|Refs) #\d+)",
 }
 _SIZEABLE = 30
 _COMMITS = 100
@@ -91,7 +93,7 @@ def _commit_subjects(codebase: Codebase) -> Iterator[Recipe]:
             why = f"{len(keeping)} of the last {len(commits)} commits do."
             counts = len(keeping), len(commits) - len(keeping)
             yield _recipe(
-                "commit subjects", f"start commit messages {form}", why, 0.5, Evidence(touched[0], 1), *counts
+                "commit subjects", f"write commit subjects {form}", why, 0.5, Evidence(touched[0], 1), *counts
             )
             return
 

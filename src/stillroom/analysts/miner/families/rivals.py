@@ -68,14 +68,14 @@ def _claim(
     expected = [group.choices[text] for text in (*group.losers, *group.usual)]
     is_closed = len(others) == 1 or group.trait != "name"
     likeliest = [option.label for option in (*expected, *seen, *others[:is_closed]) if option in others]
-    named = list(dict.fromkeys(likeliest))[: 1 if re.search(r" (and|or) ", "".join(likeliest)) else 2]
+    named = list(dict.fromkeys(likeliest))[: 1 if re.search(r" (and|or|a) ", "".join(likeliest)) else 2]
     return Claim(
         family="rival",
         subject=f"{group.id} {winner.patterns[0]}",
         dimension=dimension_of(corpus, group.dimension),
-        do=group.title.format(winner.label),
+        do=group.title.replace("{}", winner.label),
         instead_of=listed(named, "or") if group.contrast else "",
-        dont=group.title.format(listed([option.label for option in others], "or", limit=5)),
+        dont=group.title.replace("{}", listed([option.label for option in others], "or", limit=5)),
         why=group.why,
         weight=weight_of(corpus, group) * surprise,
         check=FactCheck(group.when, {group.trait: winner.patterns}, {group.trait: forbidden}),
@@ -99,6 +99,6 @@ def _in_house(corpus: Corpus, group: Rivals) -> Claim | None:
     if not home or len(users[home]) < _OWN_FROM_FILES:
         return None
     names = corpus.commonest("name", {"name": by_home[home]}, voters)
-    winner = Option(located(names[:2], corpus.family), sorted(names))
+    winner = Option(located(names[:1], corpus.family), sorted(names))
     others = [group.choices[text] for text in (*group.losers, *group.usual)]
     return _claim(corpus, group, winner, others, [], 1.15, (dirname(home) or home if corpus.family == "go" else home,))

@@ -29,24 +29,28 @@ _MEMBERS = {
     "decorator": "{kind} marked {name}",
     "folder": "public type under `{bare}/`",
     "declares": "`{bare}` method",
+    "returns": "function that returns {name}",
 }
 _ORDERS = {
     "extends": ("derive every {members} from {name}", 0.75),
     "decorator": ("mark every {members} with {name}", 0.85),
     "says": ('say "{bare}" in the doc comment of every {members}', 0.9),
     "suffix": ("end the name of every {members} in `{bare}`", 0.5),
-    "defines": ("define `{bare}` in every {members}", 0.6),
+    "defines": ("define `{bare}` in every {members}", 0.5),
     "modifier": ("declare every {members} `{bare}`", 0.45),
+    "first": ("take {name} first in every {members}", 0.5),
     "calls": ("call {name} in every {members}", 0.7),
 }
 _SHARED = {
     ("type", "suffix"): ("extends", "decorator", "says", "modifier"),
     ("type", "prefix"): ("decorator", "says"),
-    ("type", "extends"): ("decorator", "suffix", "defines", "says"),
+    ("type", "extends"): ("decorator", "suffix", "says"),
     ("type", "decorator"): ("decorator", "extends"),
     ("type", "folder"): ("extends", "decorator", "says", "defines"),
     ("function", "decorator"): ("decorator", "calls"),
     ("function", "declares"): ("calls", "decorator"),
+    ("function", "prefix"): ("calls", "first"),
+    ("function", "returns"): ("calls",),
 }
 """For each way in which declarations can be siblings, the traits that are worth a rule when they share them."""
 
@@ -62,6 +66,7 @@ def siblings(corpus: Corpus) -> Iterator[Recipe]:
         likeness
         for role in ("source", "test")
         for (kind, trait), shared in _SHARED.items()
+        if role == "source" or kind == "type"
         for likeness in _likenesses(corpus, role, kind, trait, shared)  # type: ignore[arg-type]
     ]
     kept: list[_Likeness] = []
@@ -88,14 +93,20 @@ def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, shared: tuple
     if trait == "folder":
         everyone |= {"visibility": "public", "level": "top"}
     rows = frozenset(row for row in table.select(everyone) if table.places[row][0][0] in voters)
-    starts = tuple(f"{name}=" for name in shared)
-    for value in table.values(trait):
+    # Only decorators are told of in tests, so there only the decorated are worth a look.
+    marked = rows & table.select({"decorator": "*"}) if role == "test" else rows
+    for value in table.values(trait) if marked else ():
         pair = f"{trait}={value}"
         if len(table.index[pair]) < _BAR.files or (trait != "suffix" and _says_nothing(corpus, pair)):
             continue
         members = rows.intersection(table.index[pair])
-        if len(members) < _BAR.files or len(table.parts_with(members)) < _BAR.files:
+        if len(members & marked) < _BAR.files or len(table.parts_with(members)) < _BAR.files:
             continue
+        is_scattered = (
+            trait == "folder"
+            and len({corpus.paths[part].partition(f"{value}/")[0] for part in table.parts_with(members)}) > 1
+        )
+        starts = ("says=", "decorator=") if is_scattered else tuple(f"{name}=" for name in shared)
         counts = Counter(other for row in members for other in table.rows[row] if other.startswith(starts))
         candidates = []
         for other, count in counts.items():
@@ -117,14 +128,18 @@ def _is_news(corpus: Corpus, role: Role, group: str, shared: str) -> bool:
     (_, family), (trait, value) = group.split("=", 1), shared.split("=", 1)
     if _says_nothing(corpus, shared) or (role == "test" and trait != "decorator"):
         return False
+    if trait == "first":
+        return OWN in value
     if trait == "calls":
-        return OWN in value and last_name(value) != family and family not in ("init", "__init__", "constructor")
+        is_product = last_name(family) in value.rpartition(OWN)[2].split(".")
+        return OWN in value and not is_product and family not in ("init", "__init__", "constructor")
     if trait == "extends":
-        return OWN in value or not last_name(value).endswith(family)
+        return OWN in value or (corpus.family != "rust" and not last_name(value).endswith(family))
     if trait == "defines":
-        return corpus.family in ("python", "ruby", "php") or (corpus.family == "go" and group.startswith("folder"))
+        return corpus.family in ("python", "ruby", "php", "go")  # Where no type needs to name its interface.
     is_same_library = group.startswith("decorator") and OWN not in value and value[:9] == family[:9]
-    return not (trait == "decorator" and is_same_library)
+    is_part_of_signature = group.startswith(("declares", "folder")) and OWN not in value and corpus.family == "python"
+    return not (trait == "decorator" and (is_same_library or is_part_of_signature))
 
 
 def _says_nothing(corpus: Corpus, pair: str) -> bool:
@@ -149,13 +164,14 @@ def _claim(corpus: Corpus, role: Role, when: Condition, kind: str, group: str, s
     trait, _, value = shared.partition("=")
     members = fill(_MEMBERS[group.partition("=")[0]], group, kind=kind)
     order, weight = _ORDERS[trait]
-    is_guessable = last_name(value) == group.partition("=")[2]
+    family = last_name(group.partition("=")[2])
+    is_guessable = last_name(value) == family or (trait == "suffix" and family.endswith(value))
     return Claim(
         family="sibling",
         subject=" ".join(pair.replace("=", " ").rpartition("/")[2] for pair in (group, shared, role, kind)),
         dimension="testing-quality" if role == "test" else "design-patterns",
         do=fill(order, shared, members=members),
-        weight=weight * (0.7 if role == "test" or is_guessable else 1),
+        weight=weight * (0.55 if role == "test" or is_guessable else 1),
         check=FactCheck(when, {trait: value}),
         roles=(role,),
         bar=_BAR._replace(share=0.88) if trait == "says" else _BAR,

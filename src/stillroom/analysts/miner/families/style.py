@@ -15,6 +15,8 @@ from stillroom.guard.facts.naming import UNKNOWN
 from stillroom.knowledge.recipe import Recipe
 
 _LIMIT = re.compile(r"(?i)timeout|deadline|_after|wait|atmost|eventually|retr(y|ies)|tolerance")
+_FORM_FROM_FILES = 8
+_EITHER_WAY = re.compile(r"datetime|dataclasses|pathlib|collections|enum|abc|decimal|react|zod.*|(node:)?(fs|path)")
 _LITERAL_SHARE = 0.2
 _PLAIN_CONSTANTS = ("http.Status", "http.Method", "HTTPStatus.", "status.HTTP", "StatusCodes.")
 """Known to be plain numbers or strings. Of others, only a literal in their place shows that one would compile."""
@@ -23,7 +25,7 @@ _WELL_KNOWN_ALIASES = frozenset({"np", "pd", "plt", "tf", "pl", "sns", "React", 
 
 
 def style(corpus: Corpus) -> Iterator[Recipe]:
-    for claim in (*_aliases(corpus), *_tags(corpus), *_limits(corpus), *_constants(corpus)):
+    for claim in (*_aliases(corpus), *_import_forms(corpus), *_tags(corpus), *_limits(corpus), *_constants(corpus)):
         yield from settle(corpus, claim)
 
 
@@ -48,6 +50,25 @@ def _aliases(corpus: Corpus) -> Iterator[Claim]:
                     check=FactCheck(when, {"alias": alias}),
                     bar=KNOWN._replace(files=4, narrow=False),
                 )
+
+
+def _import_forms(corpus: Corpus) -> Iterator[Claim]:
+    """Modules that are imported whole, though their names are commonly imported one by one."""
+    if corpus.family not in ("python", "javascript"):
+        return
+    for module in corpus.table.values("module"):
+        if _EITHER_WAY.fullmatch(module):
+            yield Claim(
+                family="style",
+                subject=f"whole {module}",
+                dimension=dimension_of(corpus, "idiom"),
+                do=f"import {code(module)} as a whole",
+                instead_of="its names one by one",
+                weight=0.5,
+                check=FactCheck({"module": module}, {"form": ["module", "default"]}, {"form": "name"}),
+                bar=FOUND._replace(files=_FORM_FROM_FILES, narrow=False),
+                pooled=True,
+            )
 
 
 def _tags(corpus: Corpus) -> Iterator[Claim]:

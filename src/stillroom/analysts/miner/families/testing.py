@@ -16,6 +16,7 @@ from stillroom.knowledge.recipe import Recipe
 _FROM_FILES = 4
 _HELPER_SHARE = 0.08
 _MAX_HELPER_FILES = 3
+_TEST_CLASSES = ["Test*", "*Test", "*Tests", "*TestCase", "*Spec"]
 _LAYOUT_SHARE = 0.85
 _TEST_NAME = re.compile(r"(?P<before>test_)?(?P<stem>.+?)(?P<after>[._-](?:test|spec)|Tests?|Spec)?\.\w+")
 
@@ -40,7 +41,10 @@ def _helpers(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:
                 by_home[home][name] = len(users)
     for home in sorted(by_home, key=lambda home: (-max(by_home[home].values()), home))[:_MAX_HELPER_FILES]:
         names = ranked(by_home[home])
-        bases = [name for name in names if len(corpus.meeting({"name": name, "kind": "supertype"})) >= _FROM_FILES]
+        bases = [
+            name for name in names if len(corpus.meeting({"extends": name, "declares": _TEST_CLASSES})) >= _FROM_FILES
+        ]
+        bases = [name for name in bases if "Test" in name.rpartition(OWN)[2] or "Base" in name]
         chosen = located(bases[:3], corpus.family) if bases else located(names[:3], corpus.family, "and")
         do = f"derive test classes from {chosen}" if bases else f"build tests on the shared {chosen}"
         yield _recipe(corpus, f"helpers {home}", do, {"name": bases or names}, tests, 0.7)

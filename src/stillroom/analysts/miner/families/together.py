@@ -1,7 +1,7 @@
 """Calls that go together: what is opened is closed, and some keyword is never left out."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from stillroom.analysts.miner.claims import Claim, settle
@@ -9,7 +9,7 @@ from stillroom.analysts.miner.codebase import Corpus
 from stillroom.analysts.miner.support import FOUND
 from stillroom.analysts.miner.wording import code, home_of, shown
 from stillroom.guard.facts import FactCheck
-from stillroom.guard.facts.naming import OWN, last_name
+from stillroom.guard.facts.naming import OWN, UNKNOWN, last_name
 from stillroom.knowledge.recipe import Recipe
 
 _BAR = FOUND._replace(narrow=False)
@@ -21,6 +21,8 @@ _CLOSES = re.compile(
     r"|deactivate|free|destroy|dispose|shutdown|finish|cleanup|addcleanup)(?-i:$|[A-Z_])"
 )
 _COMMON_KNOWLEDGE = re.compile(r"sync\.|os\.|net/http\.|java\.|std\.|threading\.")
+_KNOWN_KEYWORDS = ("encoding", "mode", "stacklevel", "check", "strict")
+"""The tables have these as habits."""
 _CHECKS = re.compile(r"(?i)require|check|ensure|verify|valid|auth|assert|guard|permi")
 
 
@@ -79,30 +81,33 @@ def _keywords(corpus: Corpus) -> Iterator[Claim]:
     if corpus.family not in ("python", "ruby", "dart"):
         return
     table = corpus.table
-    pairs = {
-        (corpus.values_at(row, "name")[0], keyword)
-        for row in table.select({"keyword": "*"})
-        for keyword in corpus.values_at(row, "keyword")
-    }
-    for name, keyword in sorted(pairs):
-        if keyword == "*" or name.startswith("?") or len(corpus.having("name", name)) < _BAR.files:
+    rows = table.select({"kind": "call", "keyword": "*", "argument": "*"})
+    flags: dict[tuple[str, str], set[int]] = defaultdict(set)
+    for row in rows:
+        for place in {argument.partition(":")[0] for argument in corpus.values_at(row, "argument")}:
+            if not place.isdigit() and place not in _KNOWN_KEYWORDS:
+                flags[corpus.values_at(row, "name")[0], place] |= table.parts_with([row]) & corpus.by_role["source"]
+    for (name, keyword), users in sorted(flags.items()):
+        if len(users) < _BAR.files or name.startswith(UNKNOWN):
             continue
-        check = FactCheck({"kind": "call", "name": name}, {"keyword": keyword})
-        values = table.select({"name": name, "argument": f"{keyword}:*"})
-        is_flag = len(table.parts_with(values)) >= 0.8 * len(corpus.meeting({"name": name, "keyword": keyword}))
-        if is_flag and (OWN not in name or _is_optional(corpus, name, keyword)):
+        # What an outside function requires is unknown, but a call that leaves the keyword out shows that it may be.
+        calls = table.select({"kind": "call", "name": name})
+        is_optional = _is_optional(corpus, name, keyword) if OWN in name else calls - table.select({"keyword": keyword})
+        if is_optional:
             yield Claim(
                 family="together",
                 subject=f"{name.rpartition('/')[2]} {keyword}",
                 dimension="coding-standards",
                 do=f"always pass {code(keyword + '=')} to {shown(name, corpus.family)}",
                 weight=0.55,
-                check=check,
+                check=FactCheck({"kind": "call", "name": name}, {"keyword": keyword}),
                 roles=("source",),
                 bar=_BAR,
             )
 
 
 def _is_optional(corpus: Corpus, function: str, keyword: str) -> bool:
-    symbols = corpus.codebase.sources.facts(home_of(function)).symbols
-    return any(one.name == keyword and one.kind == "parameter" and "optional" in one.modifiers for one in symbols)
+    facts = corpus.codebase.sources.facts(home_of(function))
+    bodies = {one.body for one in facts.symbols if one.name == last_name(function)}
+    bodies |= {one.body for one in facts.symbols if one.scope in bodies and one.name == "__init__"}
+    return any(one.name == keyword and one.scope in bodies and "optional" in one.modifiers for one in facts.symbols)

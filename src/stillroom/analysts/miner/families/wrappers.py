@@ -1,13 +1,14 @@
 """In-house wrappers: everyone calls a small function of the project's, and only it calls the thing that it wraps."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache
+from posixpath import basename
 from typing import NamedTuple
 
 from stillroom.analysts.miner.claims import Claim, settle
-from stillroom.analysts.miner.codebase import Corpus
+from stillroom.analysts.miner.codebase import Corpus, ranked
 from stillroom.analysts.miner.support import Bar
 from stillroom.analysts.miner.wording import home_of, listed, located, shown
 from stillroom.guard.facts import FactCheck
@@ -32,19 +33,17 @@ class _Wrapping(NamedTuple):
 def wrappers(corpus: Corpus) -> Iterator[Recipe]:
     known = _known_apis(corpus)
     by_raw: dict[tuple[str, str], list[_Wrapping]] = defaultdict(list)
-    for wrapping in _wrappings(corpus, known):
+    for wrapping in (*_wrappings(corpus, known), *_test_registrars(corpus, known)):
         by_raw[wrapping.raw, home_of(wrapping.wrapper)].append(wrapping)
-    by_wrappers: dict[tuple[str, ...], list[_Wrapping]] = defaultdict(list)
-    for (_, home), found in by_raw.items():
-        names = corpus.commonest("name", {"name": [one.wrapper for one in found]}, set(range(len(corpus.paths))))
-        best = max(found, key=lambda one: one.likeness)
-        if any(settle(corpus, _claim(corpus, names, [best], known))):
-            by_wrappers[home, *names].append(best)
+    by_library: dict[tuple[str, str], list[_Wrapping]] = defaultdict(list)
+    for (raw, home), found in by_raw.items():
+        if any(settle(corpus, _claim(corpus, found, known))):
+            by_library[home, _library(raw)] += found
     taken: set[str] = set()
     recipes = [
         (recipe, {one.raw for one in found})
-        for (_, *names), found in by_wrappers.items()
-        for recipe in settle(corpus, _claim(corpus, names, found, known))
+        for found in by_library.values()
+        for recipe in settle(corpus, _claim(corpus, found, known))
     ]
     for recipe, raws in sorted(recipes, key=lambda entry: (-entry[0].rank, entry[0].id)):
         if not raws & taken:
@@ -52,22 +51,26 @@ def wrappers(corpus: Corpus) -> Iterator[Recipe]:
             yield recipe
 
 
-def _claim(corpus: Corpus, names: list[str], found: list[_Wrapping], known: dict[str, str]) -> Claim:
-    home, likeness = home_of(names[0]), max(one.likeness for one in found)
-    raws = sorted(one.raw for one in found if one.likeness == likeness)
+def _claim(corpus: Corpus, found: list[_Wrapping], known: dict[str, str]) -> Claim:
+    users = Counter({one.wrapper: len(corpus.having("name", one.wrapper)) for one in found})
+    names, likeness = ranked(users), max(one.likeness for one in found)
+    home = home_of(names[0])
+    raws = list(
+        dict.fromkeys(one.raw for one in sorted(found, key=lambda one: (-one.likeness, -users[one.wrapper], one)))
+    )
     dimension = next(filter(None, map(known.get, raws)), "")
-    wrapped = listed([shown(raw, corpus.family) for raw in raws], "or", limit=2)
+    wrapped = listed([shown(raw, corpus.family, last_name(raw) == last_name(names[0])) for raw in raws[:2]], "or")
     is_for_tests = corpus.codebase.supports_tests(home)
     return Claim(
         family="wrapper",
-        subject=names[0].rpartition("/")[2],
+        subject=f"{basename(home)} {_library(raws[0])}",
         dimension="testing-quality" if is_for_tests else dimension or "coding-standards",
         do=f"call {located(names[:2], corpus.family)}",
         instead_of=f"{wrapped} directly",
         dont=f"call {wrapped} directly",
         why=f"It wraps {wrapped}, and a direct call misses what it adds.",
         weight=0.7 + 0.15 * bool(dimension) + 0.15 * (likeness == 2),
-        check=FactCheck({"kind": "call"}, {"name": sorted(names)}, {"name": raws}),
+        check=FactCheck({"kind": "call"}, {"name": sorted(names)}, {"name": sorted(raws)}),
         roles=("test",) if is_for_tests else ("source",),
         bar=_BAR_OF_A_NAMESAKE if likeness == 2 else _BAR,
         home=(home,),
@@ -97,7 +100,7 @@ def _wrappings(corpus: Corpus, known: dict[str, str]) -> Iterator[_Wrapping]:
     @cache
     def is_worth_wrapping(name: str) -> bool:
         is_library = any(name[: dot.start()] in imported for dot in re.finditer(r"\.|$", name))
-        return OWN not in name and (name in known or (is_library and not is_everyday(name)))
+        return OWN not in name and "()" not in name and (name in known or (is_library and not is_everyday(name)))
 
     # An object's methods call those of what it holds as a matter of course, and stand in for nothing.
     free = table.select({"level": "top"}) | table.select({"modifier": "static"})
@@ -108,23 +111,36 @@ def _wrappings(corpus: Corpus, known: dict[str, str]) -> Iterator[_Wrapping]:
             homes = [corpus.paths[part] for part, _ in table.places[row] if part not in corpus.by_role["example"]]
             for wrapper in (name for home in homes for name in called.get((home, declared), ())[:1]):
                 for raw in raws:
-                    likeness = _likeness(wrapper, raw, raw in known, len(callees))
+                    likeness = _likeness(wrapper, raw, known.get(raw, ""))
                     if likeness == 2 or (likeness and len(callees) <= _MAX_CALLEES):
                         yield _Wrapping(wrapper, raw, likeness)
 
 
-def _likeness(wrapper: str, raw: str, is_known: bool, callees: int) -> int:
+def _test_registrars(corpus: Corpus, known: dict[str, str]) -> Iterator[_Wrapping]:
+    """A helper that imports the runner's `test` may declare tests in its stead, whatever it is called."""
+    for raw in (name for name, dimension in known.items() if dimension == "testing-quality"):
+        for part in sorted(corpus.meeting({"kind": "import", "name": raw})):
+            for name in corpus.table.values("name", f"{corpus.paths[part]}{OWN}*"):
+                if len(corpus.meeting({"kind": "call", "name": name})) > _BAR.files:
+                    yield _Wrapping(name, raw, 1)
+
+
+def _likeness(wrapper: str, raw: str, dimension: str) -> int:
     """That a function calls something shows little; that it is also named after it shows that it stands for it."""
     owner, _, member = raw.rpartition(".")
     own_words, member_words = _stems(last_name(wrapper)), _stems(member)
     owner_words = _stems(" ".join(re.split(r"[./]", owner)[-2:]))
     setting = _stems(wrapper.rpartition("/")[2])
     says_member = bool(member_words) and member_words <= own_words
-    if says_member and (owner_words & setting or (own_words == member_words and is_known)):
+    if says_member and (owner_words & setting or (own_words == member_words and dimension)):
         return 2
-    if is_known:
-        return int(bool((member_words | owner_words) & own_words) or callees <= 2)
-    return int(says_member or bool(owner_words & own_words and (member_words & own_words or not member_words)))
+    if dimension:
+        return int(bool((member_words | owner_words) & own_words))
+    return int(says_member or bool(owner_words & own_words and (member_words & own_words or member.lower() == "new")))
+
+
+def _library(raw: str) -> str:
+    return raw.rpartition(".")[0] or raw
 
 
 def _stems(name: str) -> set[str]:
