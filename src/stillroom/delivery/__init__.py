@@ -1,1 +1,1 @@
-"""What agents and people read: instruction files, and their preview in the store."""
+"""What agents and people read: instruction files, skills, the wiki, their audit, and the report."""

@@ -1,10 +1,19 @@
-"""The instruction files, rendered into the store instead of the repository."""
+"""What `export --refresh` would write for every target, rendered into the store instead of the repository."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from stillroom.delivery.instructions import render_instructions
-from stillroom.knowledge.stored import list_recipes
+from stillroom.delivery import choice
+from stillroom.delivery.blocks import Marked
+from stillroom.delivery.export import render
+from stillroom.delivery.material import Material
+from stillroom.delivery.outline import Outline, take_outline
+from stillroom.delivery.targets import TARGETS
+from stillroom.errors import UsageError
+from stillroom.graph.panorama import Panorama
+from stillroom.knowledge.agreed import read_agreed
+from stillroom.knowledge.stored import stored_recipes
 from stillroom.source.workspace import Workspace
 from stillroom.store.snapshots import fingerprint
 
@@ -17,9 +26,21 @@ class Preview(NamedTuple):
 
 
 def publish_preview(workspace: Workspace) -> Preview:
-    files = {"AGENTS.md": render_instructions(list_recipes(workspace))}
-    snapshot = workspace.snapshots.start("delivery", fingerprint(files))
+    """A mistake in the repository's own files costs only a part of the preview: `export` is what reports it."""
+    snapshots, record, outline = workspace.snapshots, None, Outline()
+    with suppress(UsageError):
+        record = choice.read_recorded(workspace, choice.RECORD, choice.Record)
+    agreed = read_agreed(workspace, lambda _: None)
+    recipes = choice.exported(*choice.choose(record or choice.Record([]), agreed, stored_recipes(workspace)))
+    if (work := snapshots.draft("bootstrap")) and work.has_record("panorama"):
+        outline = take_outline(work.record("panorama", Panorama), snapshots.current("graph"))
+    material, files = Material(workspace, recipes, outline), {"AGENTS.md": "There are no rules to export yet.\n"}
+    for target in TARGETS:
+        with suppress(UsageError):
+            files |= {name: Marked("", name).holding(page) for name, page in render(material, [target]).items()}
+    snapshot = snapshots.start("delivery", fingerprint(files))
     for name, text in files.items():
-        snapshot.write_file(name, text.encode())
-    workspace.snapshots.publish("delivery", snapshot)
+        if not (snapshot.path / name).exists():
+            snapshot.write_file(name, text.encode())
+    snapshots.publish("delivery", snapshot)
     return Preview(snapshot.id, snapshot.path, files)

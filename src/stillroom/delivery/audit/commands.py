@@ -1,0 +1,74 @@
+"""Stale commands: tasks that no task runner's file declares any more."""
+
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from stillroom.delivery.audit.model import Claim, Stale
+from stillroom.delivery.audit.repository import Repository, Sighting
+
+_WORD = r"\w(?:[\w:.-]*\w)?"
+_ALIKE_NAMES = 0.7
+
+
+class _Runner(NamedTuple):
+    files: str
+    """The names of those that declare its tasks."""
+    declaration: str
+    """Its group holds the names of one or more tasks. It errs towards finding too many."""
+    part: str = r"(?s).+"
+    """Where in a file the declarations are."""
+    open_ended: str = r"(?!)"
+    """A sign that there are tasks that the file does not spell out."""
+
+    def tasks(self, text: str) -> set[str]:
+        found = re.findall(self.declaration, "\n".join(re.findall(self.part, text)), re.MULTILINE)
+        return set(re.findall(_WORD, " ".join(found)))
+
+
+_JSON_KEY, _SCRIPTS = r'"([^"\n]+)"\s*:', r'"scripts"\s*:\s*\{(?:"(?:[^"\\]|\\.)*+"|[^"}])*+'
+_RUNNERS = {
+    "npm": _Runner("package.json", _JSON_KEY, _SCRIPTS),
+    "composer": _Runner("composer.json", _JSON_KEY, _SCRIPTS),
+    "make": _Runner("[Mm]akefile GNUmakefile *.mk", r"^(\w[^:=\n]*):(?!=)", open_ended=r"^-?include |^\S*[%$]\S*:"),
+    "just": _Runner("[Jj]ustfile .justfile *.just", r"^(?:@|alias |mod\?? )?([\w-]+)", open_ended=r"^import"),
+    "task": _Runner("[Tt]askfile*.y*ml", r"^ {2,4}['\"]?([\w:.-]+)['\"]?:", open_ended=r"^includes:|aliases:"),
+    "tox": _Runner("tox.ini tox.toml pyproject.toml", r"^\[(?:testenv:|(?:tool\.tox\.)?env\.)(.+)\]"),
+    "nox": _Runner("noxfile.py", r"(?:^def |name=['\"])([\w-]+)"),
+    "cargo": _Runner("Cargo.toml", r'^name *= *"(.+)"'),
+}
+
+
+def stale_commands(repository: Repository, claims: list[Claim]) -> Iterator[Stale]:
+    for name, runner in _RUNNERS.items():
+        if due := [claim for claim in claims if claim.mention.runner == name]:
+            yield from _stale_tasks(repository, runner, due)
+
+
+def _stale_tasks(repository: Repository, runner: _Runner, claims: list[Claim]) -> Iterator[Stale]:
+    patterns = runner.files.split()
+    paths = (path for path in repository.paths if any(fnmatchcase(path.rpartition("/")[2], p) for p in patterns))
+    texts = list(map(repository.text, paths))
+    tasks = {task for text in texts for task in runner.tasks(text)}
+    is_closed = bool(tasks) and not any(re.search(runner.open_ended, text, re.MULTILINE) for text in texts)
+    # A package manager also runs the programs of its dependencies.
+    claims = [claim for claim in claims if claim.mention.name not in tasks and not _is_dependency(claim, texts)]
+    missing, once = {claim.mention.name for claim in claims}, dict[str, Sighting]()
+    for commit in repository.probes({claim.file for claim in claims}) if claims else ():
+        sought = sorted(missing - once.keys())
+        for seen in repository.sightings(commit, sought, [f":(glob)**/{p}" for p in patterns]) if sought else ():
+            once = dict.fromkeys(missing & runner.tasks(seen.text), seen) | once
+    for claim in claims:
+        task, was = claim.mention.name, once.get(claim.mention.name)
+        if was or (claim.mention.certain and is_closed):
+            renamed = repository.replacement(task, was, tasks, _WORD) if was else ""
+            successor = renamed or "".join(get_close_matches(task, sorted(tasks), 1, _ALIKE_NAMES))
+            reason = f"is no longer declared (it was in {was.path})" if was else "is not declared"
+            yield claim.stale(reason, successor and claim.mention.text.removesuffix(task) + successor)
+
+
+def _is_dependency(claim: Claim, texts: list[str]) -> bool:
+    key = re.compile(rf'"{re.escape(claim.mention.name)}"\s*:')
+    return not claim.mention.certain and any(map(key.search, texts))

@@ -1,0 +1,85 @@
+"""Rules in words that last: with no counts or line numbers, which would change with every commit."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from stillroom.delivery.markdown import bullets, code, paragraphs, section, sentence
+from stillroom.guard.scope import Scope
+from stillroom.knowledge.recipe import MINER, Recipe
+from stillroom.source.secrets import mask
+
+COMMAND = "command"
+"""The family of the recipes that say how to test, lint and build."""
+_COUNT = re.compile(r"(?<![\w.])\d[\d,]* (?:of |(?:\w+ ){0,2}(?:files?|commits?|folders?|places?|sites?|ones)\b)")
+_LINE_NUMBER = re.compile(r"(\w\.[A-Za-z]{1,6}):\d+(?:-\d+)?(?![\w/])")
+_MORE = re.compile(r"(?<=`) (and|or) \d+ more\b")
+_SELF_EVIDENT = (COMMAND, "rival", "style", "habit", "project", "change", "layering", "confinement", "testing")
+"""Families whose rules are followed without seeing an example."""
+_ROLES = {"source": "production code", "test": "tests", "example": "examples"}
+_LANGUAGES = {"typescript": "TypeScript", "javascript": "JavaScript", "csharp": "C#", "cpp": "C++", "php": "PHP"}
+_NAMED_PATHS = 3
+
+
+def rule_line(recipe: Recipe) -> str:
+    """The rule, with whatever of its paths the title leaves unsaid. A heading says its languages and roles."""
+    said = [recipe.title]
+    if recipe.author != MINER:  # The miner's title is its `do` and `dont` put together.
+        said += [recipe.do] * (_ended(recipe.do) != _ended(recipe.title))
+        said += [f"Don't: {recipe.dont}"] * bool(recipe.dont)
+    for opening, paths in (("Only in", recipe.scope.paths), ("Except in", recipe.scope.exclude)):
+        if not all(re.search(rf"[`/]{re.escape(path.split('/')[-1])}/?`", recipe.title) for path in paths):
+            said.append(f"{opening} {_some(paths)}")
+    if recipe.example and recipe.family not in _SELF_EVIDENT and code(recipe.example.file) not in recipe.title:
+        said.append(f"Example: {code(recipe.example.file)}")
+    return _lasting(" ".join(map(_ended, filter(None, said))))
+
+
+def rule_lists(recipes: Iterable[Recipe], level: int) -> str:
+    """A line a rule, under headings that say where they hold."""
+    groups: dict[str, list[Recipe]] = {}
+    for recipe in sorted(
+        recipes, key=lambda recipe: (recipe.family != COMMAND, recipe.scope.languages, setting(recipe.scope))
+    ):
+        groups.setdefault("Commands" if recipe.family == COMMAND else setting(recipe.scope), []).append(recipe)
+    return paragraphs(*(section(title, bullets(map(rule_line, rules)), level=level) for title, rules in groups.items()))
+
+
+def rule_in_full(recipe: Recipe, level: int = 2) -> str:
+    has_example = recipe.example and recipe.family not in (COMMAND, "project", "change")
+    fields = {
+        "When": recipe.when or _ended(_situation(recipe.scope)),
+        "Do": recipe.do,
+        "Don't": recipe.dont,
+        "Why": "The project keeps to it." if _COUNT.search(recipe.why) else recipe.why,
+        "Example": code(recipe.example.file) if recipe.example and has_example else "",
+    }
+    lines = bullets(f"**{name}:** {_lasting(text)}" for name, text in fields.items() if text)
+    return section(_lasting(recipe.title), lines, level=level)
+
+
+def setting(scope: Scope) -> str:
+    """Such as `Python tests`."""
+    roles = [_ROLES.get(role, f"{role} code") for role in scope.roles] if len(scope.roles) == 1 else []
+    words = " ".join(filter(None, [languages_in_words(scope.languages), *roles])) or "every change"
+    return sentence(words[0].upper() + words[1:])
+
+
+def languages_in_words(languages: Iterable[str]) -> str:
+    return " and ".join(_LANGUAGES.get(name, name.title()) for name in languages)
+
+
+def _situation(scope: Scope) -> str:
+    inside = f" in {_some(scope.paths)}" if scope.paths else ""
+    return setting(scope) + inside + (f", except in {_some(scope.exclude)}" if scope.exclude else "")
+
+
+def _some(paths: Sequence[str]) -> str:
+    return ", ".join(map(code, paths[:_NAMED_PATHS])) + (" and others" if paths[_NAMED_PATHS:] else "")
+
+
+def _ended(text: str) -> str:
+    return text.strip() if text.strip().endswith((".", "?", "!", "。")) else f"{text.strip()}."
+
+
+def _lasting(text: str) -> str:
+    return sentence(_MORE.sub(r" \1 others", _LINE_NUMBER.sub(r"\1", mask(text))))
