@@ -4,7 +4,7 @@ REPO ?= .
 UV := .tools/bin/uv
 BIN := .venv/bin
 
-.PHONY: bootstrap test lint dev setup
+.PHONY: bootstrap test lint dev reference setup
 
 bootstrap: setup
 	$(BIN)/stillroom bootstrap "$(REPO)"
@@ -20,6 +20,9 @@ lint: setup
 
 dev: setup
 	DAGSTER_HOME="$$($(BIN)/stillroom ui --print-instance)" $(BIN)/dagster dev -w workspace.yaml
+
+reference: setup
+	WRITE_REFERENCE=1 $(BIN)/pytest -q tests/test_docs.py -k reference
 
 setup: $(UV)
 	$(UV) sync --quiet --frozen --all-extras --python "$$($(PYTHON) -c 'import sys; print(sys.executable)')"

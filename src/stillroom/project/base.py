@@ -4,9 +4,10 @@ from os import PathLike
 from pathlib import Path
 
 from stillroom.source.workspace import Workspace
+from stillroom.store.home import home_folder
 
 
 class ProjectBase:
     def __init__(self, path: str | PathLike[str] = ".", *, home: str | PathLike[str] | None = None) -> None:
         """Open the repository that holds `path`. `home` takes the place of `STILLROOM_HOME`."""
-        self.workspace = Workspace.open(Path(path), Path(home).absolute() if home else None)
+        self.workspace = Workspace.open(Path(path), home_folder(home))

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 class Fleet:
     def __init__(self, *, home: str | PathLike[str] | None = None) -> None:
-        self.home = Path(home).absolute() if home else home_folder()
+        self.home = home_folder(home)
 
     def repositories(self) -> list[Entry]:
         return list(Roster(self.home).entries().values())

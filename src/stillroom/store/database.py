@@ -60,7 +60,7 @@ def _open(home: Path, url: str, _process: int) -> Database:
     prepare_home(home)
     database = Database(_engine(home, url))
     with lock(home / "database.lock"):
-        _refuse_newer_format(database)
+        refuse_newer_format(database)
         if database.engine.dialect.name == "sqlite":
             with database.reading() as connection:
                 connection.exec_driver_sql("pragma journal_mode = wal")
@@ -92,7 +92,7 @@ def _configure_sqlite(connection: Any, _record: object) -> None:
     connection.executescript("pragma synchronous = full; pragma foreign_keys = on; pragma secure_delete = on")
 
 
-def _refuse_newer_format(database: Database) -> None:
+def refuse_newer_format(database: Database) -> None:
     with database.reading() as connection:
         if not sa.inspect(connection).has_table(tables.format_version.name):
             return

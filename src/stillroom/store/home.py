@@ -10,9 +10,9 @@ from stillroom.errors import UsageError
 LOCK_WAIT_SECONDS = 3600
 
 
-def home_folder() -> Path:
-    """`STILLROOM_HOME`, or the platform's user data folder. It may not exist yet."""
-    if named := os.environ.get("STILLROOM_HOME"):
+def home_folder(given: str | os.PathLike[str] | None = None) -> Path:
+    """The given folder, or `STILLROOM_HOME`, or the platform's user data folder. It may not exist yet."""
+    if named := given or os.environ.get("STILLROOM_HOME"):
         return Path(named).expanduser().absolute()
     from platformdirs import user_data_path
 
@@ -27,7 +27,9 @@ def prepare_home(home: Path) -> Path:
         probe.touch()
         probe.unlink()
     except OSError as error:
-        raise UsageError(f"cannot write to {home} ({error.strerror}); set STILLROOM_HOME to a writable folder") from error
+        raise UsageError(
+            f"cannot write to {home} ({error.strerror}); set STILLROOM_HOME to a writable folder"
+        ) from error
     return home
 
 

@@ -42,15 +42,15 @@ class Identity(msgspec.Struct, frozen=True):
 class Registry:
     def __init__(self, home: Path) -> None:
         self._home = home
-        self._path = home / "repositories.json"
+        self.path = home / "repositories.json"
 
     def repositories(self) -> dict[str, Repository]:
         try:
-            return msgspec.json.decode(self._path.read_bytes(), type=dict[str, Repository])
+            return msgspec.json.decode(self.path.read_bytes(), type=dict[str, Repository])
         except (FileNotFoundError, NotADirectoryError, PermissionError):
             return {}  # Registering the first repository then says what is wrong with the home.
         except msgspec.DecodeError as error:
-            raise StillroomError(f"{self._path} is damaged ({error}); restore it from a backup") from error
+            raise StillroomError(f"{self.path} is damaged ({error}); restore it from a backup") from error
 
     def roots(self) -> dict[Identity, Path]:
         """Every known working tree."""
@@ -86,7 +86,7 @@ class Registry:
         with lock(self._home / "repositories.lock"):
             repositories = self.repositories()
             yield repositories
-            write_atomically(self._path, msgspec.json.format(msgspec.json.encode(repositories)))
+            write_atomically(self.path, msgspec.json.format(msgspec.json.encode(repositories)))
 
 
 def _register(repositories: dict[str, Repository], root: Path, anchor: Path, first_commit: str | None) -> Identity:
