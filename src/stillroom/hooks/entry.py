@@ -2,7 +2,6 @@
 
 import os
 import sys
-from collections.abc import Callable
 from contextlib import redirect_stdout, suppress
 from pathlib import Path
 
@@ -35,7 +34,7 @@ def run_hook(name: str, folder: Path = Path()) -> None:
         with redirect_stdout(sys.stderr):
             text = _answer(event, payload, Session.named(home, payload.session))
         if text:
-            print(payload.reply(event, text), flush=True)
+            os.write(1, f"{payload.reply(event, text)}\n".encode())  # A buffer would fail at exit if nobody reads.
         note_success(home, folder, event, tokens_in(text))
     except BaseException as error:
         report(home, folder, event or "unknown", error)
@@ -65,17 +64,9 @@ def _answer(event: str, payload: Payload, session: Session) -> str:
         session.forget_what_was_told(payload.agent)
     if event == "PreCompact" or (event == "PreToolUse" and not payload.command):
         return ""
-    import gc
+    from stillroom.hooks.events import HANDLERS
 
-    gc.disable()  # The process is about to end anyway.
-    try:
-        from stillroom.hooks.events import HANDLERS
-
-        handler: Callable[[Payload, Session], str] = HANDLERS[event]
-        return handler(payload, session)
-    finally:
-        gc.freeze()
-        gc.enable()
+    return HANDLERS[event](payload, session)
 
 
 def _record(payload: Payload, session: Session) -> None:

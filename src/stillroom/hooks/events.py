@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from stillroom.hooks.entry import tokens_in
@@ -32,7 +33,8 @@ def on_start(payload: Payload, session: Session) -> str:
     session.begin()
     workspace = project_at(payload.folder).workspace
     snapshots = workspace.snapshots
-    if not snapshots.current("knowledge") or time.time() - snapshots.pointer("knowledge").published_at > STALE_SECONDS:
+    age = time.time() - snapshots.pointer("knowledge").published_at
+    if (age > STALE_SECONDS or not snapshots.current("knowledge")) and workspace.root != Path.home():
         detach(workspace, "refresh")
     return ""
 
@@ -121,7 +123,7 @@ def _finding_lines(when: str, project: Project, findings: list[Finding], folder:
     """A finding stays the same one when its line moves."""
     seen = Counter[str]()
     for finding in findings:
-        key = f"{when} {project.workspace.root} {finding.file} {finding.rule} {''.join(finding.code.split())}"
+        key = f"{when} {project.workspace.root} {finding.mark}"
         seen[key] += 1
         yield f"{key} {seen[key]}", finding_line(finding, folder)
 

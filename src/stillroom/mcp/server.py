@@ -17,6 +17,7 @@ from stillroom.errors import StillroomError, UsageError
 from stillroom.mcp.tools import TOOLS, WRITING, answer
 from stillroom.project import Project
 from stillroom.source.secrets import mask
+from stillroom.store.hook_health import checkout_of
 from stillroom.store.registry import Registry
 from stillroom.tools.tool import MAX_ANSWER, cut_to
 
@@ -67,9 +68,9 @@ class Projects:
         own = Project(self._folder).workspace
         folder = (path.parent if path.is_file() else path).resolve()
         if folder.is_relative_to(own.root):
-            return Project(folder if own.in_git else own.root)
+            return Project(folder if checkout_of(folder) else own.root)
         known = Registry(own.home).roots().values()
-        if any((above / ".git").exists() or above in known for above in (folder, *folder.parents)):
+        if checkout_of(folder) or any(map(folder.is_relative_to, known)):
             project = Project(folder)
             other = project.workspace
             if other.identity.repository == own.identity.repository or other.snapshots.current("graph"):

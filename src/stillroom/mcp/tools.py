@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from stillroom.analysts.submission import Batch
 from stillroom.errors import UsageError
+from stillroom.hooks.entry import is_off
 from stillroom.hooks.wording import AGENTS_NOTE, recalled_line
 from stillroom.knowledge.recipe import State
 from stillroom.knowledge.wording import counts, is_unreviewed, recipe_markdown
@@ -93,6 +94,7 @@ class DimensionComplete(Arguments):
 @tool("recall", Recall)
 def recall(project: Project, asked: Recall) -> Iterator[str]:
     found = project.recall(asked.task, asked.k or None, asked.planes, open_files=asked.open_files)
+    project.begin_task(asked.task if not is_off() else "", asked.open_files)
     yield from map(recalled_line, found) if found else ["Nothing known here bears on that task."]
 
 
@@ -113,9 +115,10 @@ def guard(project: Project, asked: Guard) -> Iterator[str]:
     from stillroom.guard.formats import as_text
 
     verdict = project.guard(asked.files, since=asked.since or None, everything=asked.all)
+    project.record_use(asked.files)
     lines = [line.replace(" (--format json lists them)", "") for line in as_text(verdict)]
     # The totals go first, where a cut spares them.
-    totals = sum(1 + bool(finding.code) for finding in verdict.findings if finding.state == "violation")
+    totals = sum(finding.state == "violation" for finding in verdict.findings)
     yield from [*lines[totals:], *verdict.notes, *lines[:totals]]
 
 

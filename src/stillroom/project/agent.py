@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from stillroom.analysts.mission import Mission
     from stillroom.graph.sources import Sources
     from stillroom.tools.present import Present
+    from stillroom.tools.task import Task
     from stillroom.tools.view import GraphView
 
 PATIENCE_SECONDS = 40
@@ -21,6 +22,7 @@ PATIENCE_SECONDS = 40
 
 class ConnectedAgent(Pipeline):
     _view: GraphView | None = None
+    _task: Task | None = None
     _viewed: Sources | None = None
     _present: Present | None = None
 
@@ -35,6 +37,17 @@ class ConnectedAgent(Pipeline):
         from stillroom.tools import READ_TOOLS
 
         return READ_TOOLS[name].call(self._current_view(), arguments)
+
+    def begin_task(self, task: str, open_files: Iterable[str] = ()) -> None:
+        """Files that are used from now on count towards this task, in later recalls."""
+        from stillroom.tools.task import Task
+
+        self._task = Task(self.workspace, task) if task.strip() else None
+        self.record_use(open_files)
+
+    def record_use(self, files: Iterable[str]) -> None:
+        if self._task:
+            self._task.used(files)
 
     def mission_briefing(self) -> str:
         """Run the phases that need no model, and say what is left for the agent to do."""

@@ -2,10 +2,18 @@ import click
 
 from stillroom.cli.shared import echo_json, json_option, open_project, printable
 
-_RECORDED = """\
-The hooks will record, with secrets masked: your prompts, the paths of files that the agent reads or edits, the names \
-of the commands and skills that it uses and, when a session ends, its transcript. All of it stays in {store}. \
-STILLROOM_HOOKS=off pauses them, and --remove takes them out."""
+_BY_THE_SERVER = (
+    "The server will record the notes and recipes that the agent submits, and each task that it asks `recall` about, "
+    "with the paths of the files that it then has checked."
+)
+_BY_THE_HOOKS = (
+    "The hooks will record your prompts, the paths of the files that the agent reads or edits, the names of the "
+    "commands and skills that it uses and, when a session ends, its transcript."
+)
+_KEPT = (
+    "Secrets are masked, and all of it stays in {home}, or in the database that you named. "
+    "STILLROOM_HOOKS=off pauses the recording of usage, and --remove undoes this."
+)
 
 
 @click.command()
@@ -28,10 +36,8 @@ def command(client: str, shared: bool, remove: bool, as_json: bool) -> None:
 
     workspace = open_project().workspace
     done = install(workspace, client, shared, remove)
-    if done.hooks:
-        done.notes.append(_RECORDED.format(store=f"{workspace.home}, or the database that you named"))
-    elif not remove:
-        done.notes.append("Nothing is recorded but the notes and recipes that the agent submits.")
+    if not remove:
+        done.notes += [_BY_THE_SERVER, *[_BY_THE_HOOKS] * done.hooks, _KEPT.format(home=workspace.home)]
     if done.changed and not remove:
         done.notes.append("Restart the agent, and approve the server when it asks.")
     if as_json:
