@@ -1,7 +1,5 @@
 """The analyst that needs no model: it finds the conventions that counting can prove."""
 
-import zlib
-from functools import cache
 from pathlib import Path
 
 from stillroom.analysts.analyst import Analysis, Gate, Study
@@ -14,7 +12,7 @@ class Miner:
     name = MINER
 
     def __init__(self) -> None:
-        self._mined: dict[Path, list[Recipe]] = {}
+        self._mined: dict[Path, list[Recipe] | Exception] = {}
 
     def analyze(self, study: Study, dimension: str) -> Analysis:
         recipes = self._recipes(study, dimension)
@@ -30,21 +28,20 @@ class Miner:
     def _recipes(self, study: Study, dimension: str) -> list[Recipe]:
         """One pass over the repository serves every dimension, in this process and in later ones."""
         draft = study.draft
-        if not draft.has_record(_RECORD):
-            from stillroom.analysts.miner.mining import mine
-            from stillroom.graph.sources import Sources
-
-            draft.write_record(_RECORD, mine(Sources.of(study.workspace, study.graph)))
-            self._mined.pop(draft.path, None)
         if draft.path not in self._mined:
-            self._mined = {draft.path: draft.record(_RECORD, list[Recipe])}
-        return [recipe for recipe in self._mined[draft.path] if recipe.dimension == dimension]
+            try:
+                self._mined = {draft.path: _mined_once(study)}
+            except Exception as error:  # Or each dimension would make the whole pass again, to fail again.
+                self._mined = {draft.path: error}
+        if isinstance(mined := self._mined[draft.path], Exception):
+            raise mined
+        return [recipe for recipe in mined if recipe.dimension == dimension]
 
 
-@cache
-def miner_version() -> str:
-    """A checksum of the code and the tables that decide what is mined."""
-    package = Path(__file__).parent
-    folders = (package, package.parent.parent / "guard" / "facts")
-    files = sorted(path for folder in folders for suffix in ("py", "toml") for path in folder.rglob(f"*.{suffix}"))
-    return f"{zlib.crc32(b''.join(path.read_bytes() for path in files)):08x}"
+def _mined_once(study: Study) -> list[Recipe]:
+    if not study.draft.has_record(_RECORD):
+        from stillroom.analysts.miner.mining import mine
+        from stillroom.graph.sources import Sources
+
+        study.draft.write_record(_RECORD, mine(Sources.of(study.workspace, study.graph)))
+    return study.draft.record(_RECORD, list[Recipe])

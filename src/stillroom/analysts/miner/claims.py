@@ -115,7 +115,7 @@ def recipe_for(
     if corpus and is_minor:
         strength *= (len(corpus.paths) / len(corpus.codebase.corpora[0].paths)) ** 0.25
     return Recipe(
-        id=recipe_id(claim.family, claim.subject, corpus.family if corpus else ""),
+        id=recipe_id(claim.family, claim.subject, corpus.family if corpus else "", claim.home[:1]),
         title=sentence(f"in {setting}, {order}" if setting else order).removesuffix("."),
         when=sentence(f"writing {_situation(corpus, scope)}") if corpus else "",
         do=sentence(claim.do),

@@ -15,6 +15,7 @@ from stillroom.guard.facts.check import Condition
 from stillroom.guard.facts.sites import sites_in
 from stillroom.guard.facts.table import Part, Sites, SiteTable
 from stillroom.guard.scope import WRITTEN_HERE
+from stillroom.knowledge.dimensions import choose_dimensions
 from stillroom.knowledge.recipe import Evidence
 from stillroom.source.git import tree_blobs
 from stillroom.source.history import Commit, read_history
@@ -63,6 +64,11 @@ class Codebase:
                 by_family[self.sources.summaries[part.path].family].append((part, sites))
         corpora = [Corpus(self, family, SiteTable(files)) for family, files in by_family.items()]
         return sorted(corpora, key=lambda corpus: (-len(corpus.table.parts), corpus.family))
+
+    @cached_property
+    def dimensions(self) -> set[str]:
+        """Those that are switched on."""
+        return {dimension.id for dimension in choose_dimensions(self.sources).dimensions}
 
     @cached_property
     def history(self) -> list[Commit]:

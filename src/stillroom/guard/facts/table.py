@@ -89,6 +89,10 @@ class SiteTable:
                     tally[part].conforming.add(1)
         return dict(tally)
 
+    def size(self, rows: Iterable[int]) -> int:
+        """Sites that are alike share a row, so this counts each row once for every part that has it."""
+        return sum(len(self.places[row]) for row in rows)
+
     def parts_with(self, rows: Iterable[int]) -> set[int]:
         return {part for row in rows for part, _ in self.places[row]}
 

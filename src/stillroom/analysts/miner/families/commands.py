@@ -33,7 +33,7 @@ _JOBS = {
 }
 _TOOLS = {
     "python": {
-        "test": r"\b(pytest|tox|nox|runtests\.py|manage\.py test)\b(?!-)",
+        "test": r"\b(pytest|runtests\.py|manage\.py test)\b(?!-)",
         "lint": r"\b(ruff check|flake8|pylint|pre-commit run)\b",
         "format": r"\b(ruff format|black)\b",
         "types": r"\b(mypy|pyright|ty check)\b",
@@ -62,6 +62,9 @@ _IMPLIED = (
     ("format", r"build\.gradle(\.kts)?", r"spotless", "./gradlew spotlessApply"),
     ("format", r"\.swiftformat", r"^--", "swiftformat ."),
     ("test", r"Cargo\.toml", r"^\[workspace\]", "cargo test --workspace"),
+    ("test", r"pyproject\.toml|setup\.cfg|pytest\.ini", r"^\[(tool[.:])?pytest", "pytest"),
+    ("test", r"tox\.ini", r"^\[testenv\]", "tox"),
+    ("test", r"go\.mod", r"^module ", "go test ./..."),
     ("test", r"gradlew", r"^#!", "./gradlew test"),
     ("test", r"pom\.xml", r"<project", "mvn verify"),
     ("test", r"Package\.swift", r"testTarget", "swift test"),

@@ -14,6 +14,7 @@ from stillroom.analysts.miner.wording import places
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Evidence, Recipe
 
+_NAMED = 3
 _SAMPLE = 60
 _FROM_FILES = 8
 _NOT_IN_EVERY_FILE = 0.7
@@ -40,14 +41,14 @@ def _generated(codebase: Codebase) -> Iterator[Recipe]:
     known = codebase.sources.files
     generated = [path for path in codebase.committed if codebase.roles[path] == "generated" and known[path].generated]
     generated = [path for path in generated if not ASIDE.search(path) and not codebase.supports_tests(path)]
-    in_folder, all_in_folder = Counter(map(dirname, generated)), Counter(map(dirname, known))
-    is_whole = {folder: folder and count == all_in_folder[folder] > 1 for folder, count in in_folder.items()}
-    if found := ranked(Counter(dirname(path) if is_whole[dirname(path)] else path for path in generated)):
+    if generated:
+        folders = ranked(Counter(dirname(path) or "." for path in generated))
+        named = places(generated) if len(generated) <= _NAMED else f"the files in {places(folders)} that say so"
         claim = Claim(
             family="file",
             subject="generated",
             dimension="agent-guidelines",
-            do=f"never edit generated code by hand: {places(found)}",
+            do=f"never edit generated code by hand: {named}",
             why="They say that they are generated, so the next run of the generator would undo an edit.",
             weight=0.7,
         )
@@ -79,4 +80,5 @@ def _marked(codebase: Codebase, mark: _Mark) -> Iterator[Recipe]:
         )
         # Where not every file has the need, one that lacks the mark is no exception.
         exceptions = len(sample) - len(marked) if mark.share > _NOT_IN_EVERY_FILE else 0
-        yield recipe_for(None, claim, Scope(), tuple(marked[:3]), len(marked), exceptions)
+        reach = min(1, 0.4 + len(paths) / sum(role == mark.role for role in codebase.roles.values()))
+        yield recipe_for(None, claim, Scope(), tuple(marked[:3]), len(marked), exceptions, reach)

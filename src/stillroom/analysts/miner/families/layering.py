@@ -71,13 +71,14 @@ def _one_way(imports: _Imports) -> Iterator[Recipe]:
             if users.total() < _FROM_FILES or (is_package and corpus.family not in _OPEN_PACKAGES):
                 continue
             uppers = ranked(users)
+            neighbours = places([f"{basename(upper)}/" for upper in uppers])
             # A boundary that much of the code leans on is a design; a small one may be an accident.
             standing = min(1, 0.45 + 2 * users.total() / len(imports.source) + users.total() / 100)
             claim = Claim(
                 family="layering",
                 subject=lower,
                 dimension="architecture",
-                do=f"keep {place(lower)} free of imports from {places([f'{basename(upper)}/' for upper in uppers])}",
+                do=f"keep {place(lower)} free of imports from {neighbours} beside it",
                 dont=f"import {places(uppers, 'or')} from {code(lower)}",
                 why=f"The dependency runs the other way: {users.total()} files there import {code(lower)}.",
                 weight=(0.6 if corpus.family == "go" else 0.9) * standing,  # Go refuses the plainest cycles itself.
@@ -158,5 +159,6 @@ def _recipe(
     evidence: tuple[Evidence, ...],
 ) -> Recipe:
     scope = Scope(languages_of(corpus), (role,), paths, exclude)
-    strength = lower_bound(1, len(keepers)) * breadth(corpus, len(keepers))
+    tempted = len(keepers & corpus.meeting({"kind": "import"}))  # A file that imports nothing proves nothing.
+    strength = lower_bound(1, tempted) * breadth(corpus, tempted)
     return recipe_for(corpus, claim, scope, evidence, len(keepers), strength=strength)

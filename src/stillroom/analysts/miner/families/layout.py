@@ -74,7 +74,11 @@ def _helpers(corpus: Corpus) -> Iterator[Recipe]:
     by_home: dict[str, Counter[str]] = defaultdict(Counter)
     for name in table.values("calls", f"*{OWN}*"):
         home = home_of(name)
-        if len(table.index[f"calls={name}"]) >= _HELPER_FROM_FILES and _HELPERS.search(home) and not ASIDE.search(home):
+        if (
+            table.size(table.index[f"calls={name}"]) >= _HELPER_FROM_FILES
+            and _HELPERS.search(home)
+            and not ASIDE.search(home)
+        ):
             declared = table.parts_with(free.intersection(table.index.get(f"declares={last_name(name)}", ())))
             users = corpus.having("calls", name) & source - declared
             is_helper = any(corpus.paths[part] == home for part in declared) and not corpus.codebase.supports_tests(

@@ -86,12 +86,15 @@ def _originals(corpus: Corpus, member: str, door: str, origins: Counter[str]) ->
     for row in table.index.get(f"declares={member}", ()):
         for raw in (*corpus.values_at(row, "extends"), *corpus.values_at(row, "calls")):
             library, _, name = raw.rpartition(".")
-            if name == member and OWN not in raw and (raw in origins or corpus.having("module", library)):
+            is_importable = raw in origins or corpus.having("module", library)
+            if name == member and OWN not in raw and is_importable and corpus.family != "rust":
                 homes = (corpus.paths[part] for part, _ in table.places[row])
                 yield from ((home, raw) for home in homes if is_within(home, dirname(door)))
-    for raw in origins:
-        is_handed_on = OWN not in raw and any(corpus.paths[part] == door for part in corpus.having("name", raw))
-        if is_handed_on and not corpus.table.select({"module": raw.rpartition(".")[0], "from": "*"}):
+    # Only in these languages is a name that a file imports also one that it offers.
+    form = {"python": "name", "javascript": "export"}.get(corpus.family)
+    for raw in origins if form and not basename(door).startswith(f"{member}.") else ():
+        is_outside = OWN not in raw and not table.select({"module": raw.rpartition(".")[0], "from": "*"})
+        if is_outside and any(corpus.paths[part] == door for part in corpus.meeting({"name": raw, "form": form or ""})):
             yield door, raw
 
 

@@ -48,7 +48,9 @@ def weight_of(corpus: Corpus, entry: Entry) -> float:
 
 
 def dimension_of(corpus: Corpus, dimension: str) -> str:
-    return IDIOMS.get(corpus.family, "coding-standards") if dimension == "idiom" else dimension
+    if dimension != "idiom":
+        return dimension
+    return IDIOMS[corpus.family] if IDIOMS.get(corpus.family) in corpus.codebase.dimensions else "coding-standards"
 
 
 def _users(corpus: Corpus, group: Rivals) -> dict[str, set[int]]:
@@ -65,13 +67,14 @@ def _claim(
     home: tuple[str, ...] = (),
 ) -> Claim:
     forbidden = [pattern for option in others for pattern in option.patterns]
-    expected = [group.choices[text] for text in (*group.losers, *group.usual)]
+    usual, losers = ([group.choices[text] for text in texts] for texts in (group.usual, group.losers))
     is_closed = len(others) == 1 or group.trait != "name"
-    likeliest = [option.label for option in (*expected, *seen, *others[:is_closed]) if option in others]
+    tempting = [option for option in (*usual, *seen) if option in others] or losers or others[:is_closed]
+    likeliest = [option.label for option in tempting]
     named = list(dict.fromkeys(likeliest))[: 1 if re.search(r" (and|or|a) ", "".join(likeliest)) else 2]
     return Claim(
         family="rival",
-        subject=f"{group.id} {winner.patterns[0]}",
+        subject=f"{group.id} {'own' if home else winner.patterns[0]}",
         dimension=dimension_of(corpus, group.dimension),
         do=group.title.replace("{}", winner.label),
         instead_of=listed(named, "or") if group.contrast else "",

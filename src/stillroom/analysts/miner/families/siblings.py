@@ -49,8 +49,8 @@ _SHARED = {
     ("type", "folder"): ("extends", "decorator", "says", "defines"),
     ("function", "decorator"): ("decorator", "calls"),
     ("function", "declares"): ("calls", "decorator"),
-    ("function", "prefix"): ("calls", "first"),
-    ("function", "returns"): ("calls",),
+    ("function", "prefix"): ("first",),
+    ("function", "returns"): ("calls", "decorator"),
 }
 """For each way in which declarations can be siblings, the traits that are worth a rule when they share them."""
 
@@ -97,10 +97,10 @@ def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, shared: tuple
     marked = rows & table.select({"decorator": "*"}) if role == "test" else rows
     for value in table.values(trait) if marked else ():
         pair = f"{trait}={value}"
-        if len(table.index[pair]) < _BAR.files or (trait != "suffix" and _says_nothing(corpus, pair)):
+        if table.size(table.index[pair]) < _BAR.files or (trait != "suffix" and _says_nothing(corpus, pair)):
             continue
         members = rows.intersection(table.index[pair])
-        if len(members & marked) < _BAR.files or len(table.parts_with(members)) < _BAR.files:
+        if table.size(members & marked) < _BAR.files or len(table.parts_with(members)) < _BAR.files:
             continue
         is_scattered = (
             trait == "folder"
@@ -135,6 +135,8 @@ def _is_news(corpus: Corpus, role: Role, group: str, shared: str) -> bool:
         return OWN in value and not is_product and family not in ("init", "__init__", "constructor")
     if trait == "extends":
         return OWN in value or (corpus.family != "rust" and not last_name(value).endswith(family))
+    if trait == "suffix":
+        return OWN in family or not family.endswith(value)
     if trait == "defines":
         return corpus.family in ("python", "ruby", "php", "go")  # Where no type needs to name its interface.
     is_same_library = group.startswith("decorator") and OWN not in value and value[:9] == family[:9]

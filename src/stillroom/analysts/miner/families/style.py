@@ -11,7 +11,6 @@ from stillroom.analysts.miner.support import FOUND, KNOWN
 from stillroom.analysts.miner.wording import code, listed, shown
 from stillroom.guard.facts import FactCheck
 from stillroom.guard.facts.check import Condition
-from stillroom.guard.facts.naming import UNKNOWN
 from stillroom.knowledge.recipe import Recipe
 
 _LIMIT = re.compile(r"(?i)timeout|deadline|_after|wait|atmost|eventually|retr(y|ies)|tolerance")
@@ -105,7 +104,7 @@ def _constants(corpus: Corpus) -> Iterator[Claim]:
     for (name, place), values in _slots(corpus, table.select({"kind": "call", "name": names})).items():
         family = ranked(values)[0]
         literals = sum(count for value, count in values.items() if not value.endswith("…"))
-        if family.endswith("…") and literals <= _LITERAL_SHARE * values.total() and not name.startswith(UNKNOWN):
+        if family.endswith("…") and literals <= _LITERAL_SHARE * values.total() and re.match(r"[^?]+(\.|::)", name):
             could_be_literal = literals or family.startswith(_PLAIN_CONSTANTS)
             if could_be_literal and values[family] > values.total() / 2 and not _ASSERTION.search(name):
                 callees[family, place][name] = values[family]

@@ -35,7 +35,7 @@ def _pairs(corpus: Corpus) -> Iterator[Claim]:
     table = corpus.table
     for opener in table.values("calls"):
         rows = table.index[f"calls={opener}"]
-        if len(rows) < _BAR.files or not _OPENS.match(last_name(opener)):
+        if not _OPENS.match(last_name(opener)) or table.size(rows) < _BAR.files:
             continue
         for closer in _companions(corpus, rows, _CLOSES):
             is_related = home_of(opener) == home_of(closer) and (OWN in opener or opener[:6] == closer[:6])
@@ -58,7 +58,7 @@ def _first_steps(corpus: Corpus) -> Iterator[Claim]:
     table = corpus.table
     for taken in table.values("first"):
         rows = table.index[f"first={taken}"]
-        if len(rows) >= 2 * _BAR.files:
+        if table.size(rows) >= 2 * _BAR.files:
             for step in _companions(corpus, rows, _CHECKS)[:1]:
                 yield Claim(
                     family="together",

@@ -1,0 +1,187 @@
+"""Each family finds a planted convention, flags a new file that breaks it, and passes one that keeps it."""
+
+import re
+
+import pytest
+
+
+def numbered(text, number):
+    return re.sub(r"#(?!\[)", str(number), text)
+
+
+def many(path, text, count=8):
+    return {numbered(path, n): numbered(text, n) for n in range(count)}
+
+
+GO_MODULE = {"go.mod": "module example.com/m\n\ngo 1.22\n"}
+CASES = {
+    "wrapper": (
+        {"app/log.py": "import logging\ndef get_logger(name):\n    return logging.getLogger(name)\n"},
+        "app/m#.py",
+        "from app.log import get_logger\nlog = get_logger('m')\n",
+        "import logging\nlog = logging.getLogger('m')\n",
+        "`get_logger` from `app/log.py`",
+    ),
+    "rival": (
+        {},
+        "app/m#.py",
+        "import anyio\nasync def f():\n    await anyio.sleep(1)\n",
+        "import asyncio\nasync def f():\n    await asyncio.sleep(1)\n",
+        "Write async code with `anyio`, not `asyncio`",
+    ),
+    "namesake": (
+        {"app/cache.py": "import functools\nclass cached_property(functools.cached_property): ...\n"},
+        "app/m#.py",
+        "from app.cache import cached_property\n",
+        "from functools import cached_property\n",
+        "Import `cached_property` from `app/cache.py`, not from `functools`",
+    ),
+    "unseen twin": (
+        many("src/other#.ts", "import { Grid, Panel } from 'kit'\n", 12),
+        "src/m#.ts",
+        "import { Grid } from 'kit'\n",
+        "import { Grid } from 'another-kit'\n",
+        "`Grid` from `kit`",
+    ),
+    "variant": ({}, "src/m#.ts", "import { a } from 'kit/v3'\n", "import { a } from 'kit'\n", "Import from `kit/v3`"),
+    "layering": (
+        many("app/web/w#.py", "from app.core import m#\n"),
+        "app/core/m#.py",
+        "import json\n",
+        "from app.web import w1\n",
+        "Keep `app/core` free of imports from `web/`",
+    ),
+    "confinement": (
+        many("app/config/c#.py", "import os\nA = os.environ['A']\n", 5) | many("app/more/x#.py", "A = 1\n", 12),
+        "app/m#.py",
+        "import os\nA = os.getcwd()\n",
+        "import os\nA = os.getenv('A')\n",
+        "Read the environment only in `app/config`",
+    ),
+    "pair": (
+        {"app/ui.py": "def start_pager(): ...\ndef stop_pager(): ...\n"},
+        "app/m#.py",
+        "from app import ui\ndef f():\n    ui.start_pager()\n    ui.stop_pager()\n",
+        "from app import ui\ndef f():\n    ui.start_pager()\n",
+        "Pair `start_pager` with `stop_pager`",
+    ),
+    "keyword": (
+        {"app/net.py": "def send(data, retries=0): ...\n"},
+        "app/m#.py",
+        "from app.net import send\nsend(b'', retries=#)\n",
+        "from app.net import send\nsend(b'')\n",
+        "Always pass `retries=` to `send`",
+    ),
+    "sibling": (
+        {"app/base.py": "def register(c): ...\nclass Other: ...\n"},
+        "app/m#.py",
+        "from app.base import register\n@register\nclass A#Handler: ...\n",
+        "class NewHandler: ...\n",
+        "Mark every type named `*Handler` with `@register`",
+    ),
+    "factory": (
+        {"app/pool.py": "class Pool: ...\ndef create_pool():\n    return Pool()\n"},
+        "app/m#.py",
+        "from app.pool import create_pool\np = create_pool()\n",
+        "from app.pool import Pool\np = Pool()\n",
+        "Get each `Pool` from `create_pool`",
+    ),
+    "error wrapping": (
+        GO_MODULE,
+        "m#.go",
+        'package m\nimport "fmt"\nfunc f#(err error) error { return fmt.Errorf("read it: %w", err) }\n',
+        'package m\nimport "fmt"\nfunc g(err error) error { return fmt.Errorf("read it: %v", err) }\n',
+        "Wrap errors with `%w`",
+    ),
+    "tag": (
+        GO_MODULE,
+        "m#.go",
+        'package m\ntype T# struct { UserID int `json:"user_id"` }\n',
+        'package m\ntype U struct { UserID int `json:"userId"` }\n',
+        "`json` struct tags in snake_case",
+    ),
+    "constant": (
+        GO_MODULE | {"reply.go": "package m\nfunc Reply(code int) {}\n"},
+        "m#.go",
+        'package m\nimport "net/http"\nfunc f#() { Reply(http.StatusOK) }\n',
+        "package m\nfunc g() { Reply(200) }\n",
+        "Pass the `http.Status…` constants to `Reply`",
+    ),
+    "limit": (
+        {},
+        "tests/test_m#.py",
+        "import kit\nkit.wait_for(5)\n",
+        "import kit\nkit.wait_for(60)\n",
+        "the usual limit, `5`",
+    ),
+    "lock": (
+        many("src/B#.java", "class B# { Object l; void f() { synchronized (l) {} } }"),
+        "src/A#.java",
+        "class A# { Object l; void f() { synchronized (l) {} } }",
+        "class C { synchronized void f() {} }",
+        "Synchronize on a private lock object",
+    ),
+    "attribute": (
+        {},
+        "src/m#.rs",
+        "#[expect(clippy::all)]\nfn f() {}\n",
+        "#[allow(clippy::all)]\nfn f() {}\n",
+        "Silence a Clippy lint with `#[expect]`",
+    ),
+    "forced try": ({}, "Sources/M#.swift", "func f#() throws { try g() }", "func h() { try! g() }", "not `try!`"),
+}
+
+
+@pytest.mark.parametrize(("support", "path", "good", "bad", "title"), CASES.values(), ids=CASES)
+def test_a_planted_convention_is_found_and_guarded(mined, support, path, good, bad, title):
+    found, new = mined(support | many(path, good)), numbered(path, 99)
+    assert any(title in broken for broken in found.broken_by(new, bad)), found.titles
+    assert found.broken_by(new, numbered(good, 99)) == []
+
+
+def test_a_method_that_delegates_is_no_wrapper(mined):
+    stream = "import kit\nclass Stream:\n    def flush(self):\n        kit.flush()\n"
+    found = mined({"app/stream.py": stream} | many("app/m#.py", "from app.stream import Stream\nStream().flush()\n"))
+    assert not found.about("kit.flush")
+
+
+def test_recent_files_outvote_the_majority(make_repo, mined):
+    repo = make_repo(many("app/old#.py", "import requests\nrequests.get(u)\n", 60))
+    for path, text in many("app/new#.py", "import httpx\nhttpx.get(u)\n", 11).items():
+        repo.commit({path: text})
+    found = mined(repo)
+    assert found.broken_by("app/x.py", "import requests\n") == [
+        "Make HTTP requests with `httpx` in new code, not `requests`"
+    ]
+
+
+def test_files_that_change_together_and_a_changelog(make_repo, mined):
+    repo = make_repo({"app/a.py": ""})
+    for n in range(8):
+        repo.commit({"schema.sql": f"-- {n}", "app/models.py": f"a = {n}"})
+        repo.commit({"app/a.py": f"a = {n}", "tests/test_a.py": f"a = {n}", "CHANGELOG.md": str(n)})
+    found = mined(repo)
+    assert found.about("`schema.sql`")[0].conforming == 8
+    assert found.about("Add an entry to `CHANGELOG.md`")
+    assert not found.about("test_a.py")
+
+
+def test_commands_are_those_of_the_main_language(mined):
+    workflow = (
+        "jobs:\n  a:\n    steps:\n      - run: pip install pytest\n      - run: pytest -q\n      - run: mypy $X\n"
+    )
+    files = {"package.json": '{\n "scripts": {\n  "test": "grunt"\n }\n}', "Makefile": "lint:\n\truff check\n"}
+    found = mined(files | {".github/workflows/ci.yml": workflow, "a.py": ""})
+    commands = {recipe.title: recipe.evidence[0].line for recipe in found.recipes if recipe.family == "command"}
+    assert commands == {"Run the tests with `pytest -q`": 5, "Lint with `make lint` before you finish": 1}
+
+
+def test_guidance_without_a_check(mined):
+    files = many("src/plugins/p#/index.ts", "// Copyright A\n") | many("src/plugins/p#/README.md", "A plugin")
+    files |= {"src/api.ts": "// Code generated by a tool. DO NOT EDIT.\n", "pnpm-lock.yaml": "version: 9"}
+    assert set(mined(files).titles) == {
+        "Give each new folder `NAME` in `src/plugins` its `index.ts` and `README.md`",
+        "Begin each new source file with the licence header",
+        "Never edit generated code by hand: `src/api.ts`",
+        "Manage dependencies with `pnpm`, not `npm`",
+    }
