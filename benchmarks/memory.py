@@ -147,6 +147,8 @@ def scale(options, folder):
         for kind, queries in kinds.items():
             ours, theirs = zip(*((timed(search, query), timed(bare_search, query)) for query in queries), strict=True)
             _compare(f"search for {kind} over HTTP, against bare FTS5 in process", ours, theirs)
+        floor = median(timed(full, "core/read", {}) for _ in range(100))
+        print(f"the cheapest call over HTTP: median {1000 * floor:.2f} ms")
         if (status := Path(f"/proc/{process.pid}/status")).exists():
             print(f"server's peak memory: {int(re.search(r'VmHWM:[^0-9]+([0-9]+)', status.read_text())[1]) // 1024} MB")
 
