@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from stillroom.hooks.wording import AGENTS_NOTE
+from stillroom.analysts.answers import AGENTS_NOTE
 from stillroom.resonance import spool
 
 TOKEN = "sk-ant-" + "a1B2" * 10

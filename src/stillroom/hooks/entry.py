@@ -9,21 +9,17 @@ from stillroom.errors import StillroomError
 from stillroom.hooks.payload import EDITING, EVENTS, MAX_BYTES, HookError, Payload, event_named
 from stillroom.hooks.session import Session
 from stillroom.store.home import home_folder
-from stillroom.store.hook_health import note_failure, note_success
+from stillroom.store.hook_health import hooks_are_off, note_failure, note_success
 
 BYTES_A_TOKEN = 4
 MAX_ERROR = 300
-
-
-def is_off() -> bool:
-    return os.environ.get("STILLROOM_HOOKS", "").strip().lower() in ("off", "0", "false", "no")
 
 
 def run_hook(name: str, folder: Path = Path()) -> None:
     event, home = event_named(name), None
     try:
         data = b"" if sys.stdin.isatty() else sys.stdin.buffer.read(MAX_BYTES + 1)
-        if is_off():
+        if hooks_are_off():
             return
         home = home_folder()
         home.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -9,11 +9,11 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from stillroom.analysts.answers import AGENTS_NOTE, finding_line, one_line, recalled_line
 from stillroom.hooks.entry import tokens_in
 from stillroom.hooks.payload import Payload
 from stillroom.hooks.session import Session
 from stillroom.hooks.trees import project_at, project_of
-from stillroom.hooks.wording import AGENTS_NOTE, finding_line, one_line, recalled_line
 
 if TYPE_CHECKING:
     from stillroom.guard.model import Finding

@@ -7,13 +7,13 @@ import shlex
 import shutil
 import sys
 import sysconfig
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
 from stillroom.errors import UsageError
-from stillroom.hooks.payload import EVENTS
 from stillroom.mcp.settings import SettingsFile
 from stillroom.source.git import GitError, git
 from stillroom.source.workspace import Workspace
@@ -49,8 +49,8 @@ class Installed(msgspec.Struct):
     notes: list[str] = []
 
 
-def install(workspace: Workspace, name: str, shared: bool = False, remove: bool = False) -> Installed:
-    """Every file is read and checked before any is written."""
+def install(workspace: Workspace, name: str, events: Mapping[str, str], shared: bool, remove: bool) -> Installed:
+    """`events` are the hooks, each with its matcher. Every file is read and checked before any is written."""
     client, done = CLIENTS[name], Installed()
     with_hooks = name == "claude" and not shared
     entry = _server_entry(workspace, client, shared)
@@ -68,7 +68,7 @@ def install(workspace: Workspace, name: str, shared: bool = False, remove: bool 
         if not remove and _is_committed(workspace, HOOK_SETTINGS):
             raise UsageError(f"{HOOK_SETTINGS} is committed, yet is meant to be personal; `git rm --cached` it first")
         files.append(SettingsFile(workspace.root, HOOK_SETTINGS))
-        _set_hooks(files[-1], None if remove else _hook_command(workspace))
+        _set_hooks(files[-1], events, None if remove else _hook_command(workspace))
         done.hooks = not remove
     for file in files:
         if file.is_changed:
@@ -120,11 +120,11 @@ def _set_server(file: SettingsFile, key: str, entry: dict[str, Any] | None) -> N
         del ours["env"]
 
 
-def _set_hooks(file: SettingsFile, command: str | None) -> None:
+def _set_hooks(file: SettingsFile, events: Mapping[str, str], command: str | None) -> None:
     if command is None and "hooks" not in file.values:
         return
     hooks, had_ours = file.table(file.values, "hooks"), False
-    for event, matcher in EVENTS.items():
+    for event, matcher in events.items():
         groups = hooks.get(event, [])
         if not isinstance(groups, list):
             raise UsageError(f"in {file.name}, `hooks.{event}` is not a list; mend it, since nothing was changed")

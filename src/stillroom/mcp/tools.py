@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
+from stillroom.analysts.answers import AGENTS_NOTE, recalled_line
 from stillroom.analysts.submission import Batch
 from stillroom.errors import UsageError
-from stillroom.hooks.entry import is_off
-from stillroom.hooks.wording import AGENTS_NOTE, recalled_line
 from stillroom.knowledge.recipe import State
 from stillroom.knowledge.wording import counts, is_unreviewed, recipe_markdown
 from stillroom.project import Project
@@ -94,7 +93,7 @@ class DimensionComplete(Arguments):
 @tool("recall", Recall)
 def recall(project: Project, asked: Recall) -> Iterator[str]:
     found = project.recall(asked.task, asked.k or None, asked.planes, open_files=asked.open_files)
-    project.begin_task(asked.task if not is_off() else "", asked.open_files)
+    project.begin_task(asked.task, asked.open_files)
     yield from map(recalled_line, found) if found else ["Nothing known here bears on that task."]
 
 

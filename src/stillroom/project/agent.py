@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from stillroom.errors import StillroomError, UsageError
@@ -40,9 +40,10 @@ class ConnectedAgent(Pipeline):
 
     def begin_task(self, task: str, open_files: Iterable[str] = ()) -> None:
         """Files that are used from now on count towards this task, in later recalls."""
+        from stillroom.store.hook_health import hooks_are_off
         from stillroom.tools.task import Task
 
-        self._task = Task(self.workspace, task) if task.strip() else None
+        self._task = Task(self.workspace, task) if task.strip() and not hooks_are_off() else None
         self.record_use(open_files)
 
     def record_use(self, files: Iterable[str]) -> None:
@@ -52,11 +53,12 @@ class ConnectedAgent(Pipeline):
     def mission_briefing(self) -> str:
         """Run the phases that need no model, and say what is left for the agent to do."""
         from stillroom.analysts.briefing import briefing
+        from stillroom.pipelines.connected import publish_mission
 
         self._await_other_bootstrap()
         self.bootstrap(analyst="miner")
         mission = self._mission()
-        self._publish(mission, ())
+        publish_mission(mission)
         return "\n".join(briefing(mission))
 
     def dimension_guide(self, dimension: str) -> str:
@@ -78,6 +80,7 @@ class ConnectedAgent(Pipeline):
     def complete_dimension(self, dimension: str, summary: str, withdraw: Collection[str] = ()) -> str:
         """Put a dimension's recipes up for review, and materialise its partitions."""
         from stillroom.analysts.briefing import next_step
+        from stillroom.pipelines.connected import publish_mission
         from stillroom.resources.bootstrap import last_ticket
 
         self._await_other_bootstrap()
@@ -87,7 +90,7 @@ class ConnectedAgent(Pipeline):
         ticket, finished = last_ticket(self.workspace), self.workspace.snapshots.current("bootstrap")
         if not ticket or not finished or ticket.graph != mission.view.snapshot.id or self._last_state() != "completed":
             self.bootstrap(analyst="miner")
-        self._publish(mission, [chosen.id])
+        publish_mission(mission, [chosen.id])
         accepted = sum(not verdict.reason for verdict in mission.verdicts(chosen.id))
         return f"{chosen.id} is complete; recipes up for review: {accepted}.\n{next_step(mission)}"
 
@@ -127,51 +130,3 @@ class ConnectedAgent(Pipeline):
             if time.monotonic() > deadline:
                 raise StillroomError("another bootstrap of this repository is running; call this again in a minute")
             time.sleep(0.5)
-
-    def _publish(self, mission: Mission, completed: Collection[str]) -> None:
-        """Add these dimensions to the current bootstrap, and any whose published recipes differ from the database's."""
-        from dagster import AssetMaterialization
-
-        from stillroom.analysts.analyst import Analysis, Gate
-        from stillroom.analysts.mission import AGENT
-        from stillroom.assets.dimensions import analysis_result, cell_result
-        from stillroom.assets.events import Event, Reporter
-        from stillroom.assets.names import cell_key
-        from stillroom.assets.phases import AFTER
-        from stillroom.knowledge.recipe import Rejection
-        from stillroom.pipelines.runner import open_runner
-        from stillroom.resources.bootstrap import Bootstrap
-        from stillroom.resources.cells import Cell, current_cells
-        from stillroom.resources.repositories import share
-
-        bootstrap, key, done = (
-            Bootstrap.resume(self.workspace),
-            self.workspace.identity.key,
-            mission.store.completions(),
-        )
-
-        def cell_of(dimension: str) -> Cell:
-            verdicts = mission.verdicts(dimension)
-            rejected = [Rejection(verdict.recipe, verdict.reason) for verdict in verdicts if verdict.reason]
-            # No observations: those become memories, which hooks would pass on unreviewed.
-            return Cell(dimension, AGENT, [], [verdict.recipe for verdict in verdicts if not verdict.reason], rejected)
-
-        def events(reporter: Reporter, cells: Iterable[Cell]) -> Iterator[Event]:
-            for cell in cells:
-                gate = Gate(True, 100, "each of a connected agent's recipes is verified as it is submitted")
-                analysis = Analysis(cell.dimension, AGENT, done[cell.dimension].findings, gate)
-                bootstrap.work.write_record(f"produce.{cell.dimension}.{AGENT}", cell)
-                yield from reporter.events("analyze", cell_key(key, cell.dimension), analysis_result(analysis, 0.0))
-                yield from reporter.events("produce", cell_key(key, cell.dimension), cell_result(cell))
-            for phase in AFTER:
-                yield from reporter.events(phase.name, key, phase.run(bootstrap))
-
-        published = current_cells(bootstrap)
-        kept = [cell_of(dimension.id) for dimension in mission.plan.dimensions if dimension.id in done]
-        if cells := [cell for cell in kept if cell.dimension in completed or cell not in published]:
-            with open_runner(self.workspace.home) as runner:
-                for event in events(Reporter(runner.instance, runner.names), cells):
-                    # Outside a run, Dagster can store a partition's check only once.
-                    if isinstance(event, AssetMaterialization):
-                        runner.instance.report_runless_asset_event(event)
-            share(bootstrap.workspace, bootstrap.ticket.token)

@@ -11,6 +11,10 @@ from typing import Any
 from stillroom.store.home import write_atomically
 
 
+def hooks_are_off() -> bool:
+    return os.environ.get("STILLROOM_HOOKS", "").strip().lower() in ("off", "0", "false", "no")
+
+
 def file_name(text: str) -> str:
     """Two checksums in place of a hash, whose library would be a tenth of a hook's time."""
     data = text.encode(errors="replace")

@@ -32,10 +32,11 @@ def command(client: str, shared: bool, remove: bool, as_json: bool) -> None:
       stillroom install vscode --shared
       stillroom install claude --remove
     """
+    from stillroom.hooks.payload import EVENTS
     from stillroom.mcp.install import install
 
     workspace = open_project().workspace
-    done = install(workspace, client, shared, remove)
+    done = install(workspace, client, EVENTS, shared, remove)
     if not remove:
         done.notes += [_BY_THE_SERVER, *[_BY_THE_HOOKS] * done.hooks, _KEPT.format(home=workspace.home)]
     if done.changed and not remove:
