@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from stillroom import Project, UsageError
+from stillroom.memory.model import Candidate
+from stillroom.memory.upkeep import consolidate_repository
 from stillroom.resonance.clusters import read_clusters
 from stillroom.resonance.published import Published
 from stillroom.resonance.rebuild import has_new_usage
@@ -165,3 +167,12 @@ def test_settings_come_from_the_repository(make_repo):
     repo.write({".stillroom/recall.toml": "\nalpha = 1.0\n"})
     with pytest.raises(UsageError, match=r"recall\.toml:2"):
         repo.project.rebuild_matrix()
+
+
+def test_a_memory_that_came_with_no_usage_makes_a_rebuild_due(make_repo):
+    project = make_repo({"a.py": "x = 1\n"}).project
+    project.rebuild_matrix()
+    consolidate_repository(project.workspace, [Candidate("Pears are picked in September", "fact", 6, "finding:pears")])
+    assert has_new_usage(project.workspace)
+    project.rebuild_matrix()
+    assert not has_new_usage(project.workspace)

@@ -23,7 +23,7 @@ from stillroom.errors import StillroomError
 from stillroom.gateway.contract import MAX_BODY_BYTES, MAX_SERVICE_ID, SERVICE_HEADER
 from stillroom.gateway.openapi import document, page
 from stillroom.gateway.routes import ROUTES, Route, Service
-from stillroom.gateway.worker import SharedDatabase, Worker
+from stillroom.gateway.worker import Worker
 from stillroom.memory.embeddings import Embedder
 from stillroom.memory.extraction import Extractor
 from stillroom.memory.pipeline import Pipeline
@@ -44,7 +44,7 @@ def create_app(
     embedder: Embedder | None = None,
     extractor: Extractor | None = None,
 ) -> Starlette:
-    database, started = SharedDatabase(open_database(home).engine), time.monotonic()
+    database, started = open_database(home), time.monotonic()
     worker = Worker(Pipeline(database, tuning, extractor), embedder)
 
     @asynccontextmanager

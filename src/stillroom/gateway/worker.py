@@ -13,7 +13,6 @@ from stillroom.memory.message_index import index_some
 from stillroom.memory.pipeline import Backlog, Pipeline, Task
 from stillroom.memory.postings import Shelf
 from stillroom.memory.vectors import open_vectors
-from stillroom.store.database import Database
 from stillroom.store.tables.memory import namespaces
 
 TICK_SECONDS = 0.25
@@ -25,19 +24,6 @@ _UNINDEXED = sa.select(namespaces.c.name).where(
 )
 
 log = logging.getLogger(__name__)
-
-
-class SharedDatabase(Database):
-    """Threads queue here to write. Left to SQLite they would sleep and retry, and a busy worker would starve them."""
-
-    def __init__(self, engine: sa.Engine) -> None:
-        super().__init__(engine)
-        self._turn = threading.Lock()
-
-    @contextmanager
-    def writing(self) -> Iterator[sa.Connection]:
-        with self._turn, super().writing() as connection:
-            yield connection
 
 
 class Worker:

@@ -10,6 +10,8 @@ import polars as pl
 
 from stillroom import __version__
 from stillroom.memory.embeddings import Embedder, configured_embedder
+from stillroom.memory.model import USER
+from stillroom.memory.records import active_memories
 from stillroom.resonance import log, spool
 from stillroom.resonance.activity import EVENTS
 from stillroom.resonance.build import Builder
@@ -40,6 +42,7 @@ class Progress(msgspec.Struct):
 
     events: log.Position = log.Position()
     head: str | None = None
+    memories: str = ""
 
 
 def rebuild_matrix(workspace: Workspace, *, full: bool = False, purge: bool = False) -> Rebuilt:
@@ -59,7 +62,7 @@ def rebuild_matrix(workspace: Workspace, *, full: bool = False, purge: bool = Fa
 
 
 def has_new_usage(workspace: Workspace) -> bool:
-    """Whether there are events or commits that the published matrix has not seen."""
+    """Whether there are events, commits or memories that the published matrix has not seen."""
     snapshot = current_snapshot(workspace)
     seen = snapshot.record("progress", Progress) if snapshot else Progress()
     return bool(spool.waiting(workspace)) or _progress(workspace) != seen
@@ -84,8 +87,12 @@ def _remove_older(workspace: Workspace) -> None:
 
 
 def _progress(workspace: Workspace) -> Progress:
-    with open_database(workspace.home).reading() as connection:
-        return Progress(log.position(connection, workspace.identity.repository), workspace.head())
+    database, repository = open_database(workspace.home), workspace.identity.repository
+    memories = [(memory.id, memory.text) for memory in active_memories(database, [repository, USER])]
+    with database.reading() as connection:
+        return Progress(
+            log.position(connection, repository), workspace.head(), fingerprint(memories) if memories else ""
+        )
 
 
 def _rebuild(workspace: Workspace, last: Snapshot | None) -> Rebuilt:

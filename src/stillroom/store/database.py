@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -23,6 +24,8 @@ _WRITER_LOCK = 0x5711_1200
 class Database:
     def __init__(self, engine: sa.Engine) -> None:
         self.engine = engine
+        # Left to SQLite, threads would sleep and retry, and a busy one would starve the rest.
+        self._turn = threading.Lock()
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
@@ -32,7 +35,7 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[sa.Connection]:
         """One transaction. Writers take turns, so what it read still holds when it commits, and ids commit in order."""
-        with self._reported(), self.engine.begin() as connection:
+        with self._turn, self._reported(), self.engine.begin() as connection:
             if self.engine.dialect.name == "sqlite":
                 connection.exec_driver_sql("begin immediate")
             else:
