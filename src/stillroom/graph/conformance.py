@@ -1,6 +1,5 @@
 """Go's `conforms` and `overrides` edges, which no declaration states: a type has an interface's methods, or not."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from posixpath import dirname
@@ -44,27 +43,15 @@ def _types(entities: pl.DataFrame, relations: pl.DataFrame) -> list[_Member]:
     }
     # `type A B` takes B's fields but not its methods, and is the one kind of type whose signature goes past its name.
     renamings = {row[0] for row in rows if row[3] == "struct" and not row[7].endswith((row[4], "]"))}
-    for entity, file, line, kind, name, parent, parameters, signature in rows:
+    for entity, file, line, kind, name, parent, parameters, _ in rows:
         if kind == "method" and parent in types:
-            shape = name, _arity(name, signature, parameters), "" if name[0].isupper() else dirname(file)
+            shape = name, parameters, "" if name[0].isupper() else dirname(file)
             types[parent].methods[shape] = _Member(entity, file, line)
     supertypes = relations.filter(pl.col("kind").is_in(["inherits", "conforms"])).select("source", "target")
     for source, target in supertypes.iter_rows():
         if source in types and target in types and (source not in renamings or types[target].is_interface):
             types[source].embedded.append(types[target])
     return list(types.values())
-
-
-def _arity(name: str, signature: str, named: int) -> int:
-    """Counted in the signature, since parameters that have no name are not entities' parameters."""
-    listed = re.split(rf"\b{re.escape(name)}\(\s*", signature, maxsplit=1)[-1]
-    depth, count = 0, int(not listed.startswith(")"))
-    for mark in re.findall(r"[][(){}]|,(?!\s*\))", listed):
-        depth += (mark in "([{") - (mark in ")]}")
-        if depth < 0:
-            return count
-        count += mark == "," and not depth
-    return named
 
 
 def _method_set(owner: _Member) -> dict[Shape, _Member]:

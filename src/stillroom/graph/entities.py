@@ -99,7 +99,7 @@ def _references(resolver: Resolver, unit: Unit) -> Iterator[tuple[str, Def, str,
     entities, reference = unit.scope_entities, resolver.values.reference
     for definition in unit.defs:
         symbol = definition.symbol
-        if symbol.type is not None:
+        if symbol.type is not None and "implied" not in symbol.modifiers:
             source = unit.entity_ids.get(definition.index) or entities[symbol.scope]
             for name in _names(symbol.type):
                 if type(found := resolver.types.reference(name, unit, definition.header_scope)) is Named:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from functools import cache
+from collections.abc import Iterator
+from functools import cache, cached_property
 from pathlib import Path
 
 import tree_sitter
 
-from stillroom.syntax.facts import Construct, Facts
+from stillroom.syntax.facts import ROOT, Construct, Facts
 from stillroom.syntax.language import Captures, Language
 from stillroom.syntax.reader import Reader
 from stillroom.syntax.redact import shape_strings
@@ -25,34 +26,38 @@ _ANCHOR = re.compile(r"definition|binding|import|call|construct|scope|namespace|
 
 class Parser:
     def __init__(self, language: Language) -> None:
-        grammar = tree_sitter.Language(language.grammar())
-        patterns = "".join(
-            path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob(f"*/{language.query}"), reverse=True)
-        )
         self._language = language
-        self._parser = tree_sitter.Parser(grammar)
-        self._query = tree_sitter.Query(grammar, patterns + language.extra_patterns)
-        names = (self._query.capture_name(index) for index in range(self._query.capture_count))
-        self._anchors = {name: group for name in names if _ANCHOR.fullmatch(group := name.partition(".")[0])}
+        self._grammar = tree_sitter.Language(language.grammar())
+        self._parser = tree_sitter.Parser(self._grammar)
+
+    @cached_property
+    def _query(self) -> tree_sitter.Query:
+        folder, names = Path(__file__).parent, self._language.query.split()
+        paths = (path for name in names for path in sorted(folder.glob(f"*/{name}"), reverse=True))
+        patterns = "".join(path.read_text("utf-8") for path in paths)
+        return tree_sitter.Query(self._grammar, patterns + self._language.extra_patterns)
 
     def extract(self, text: str) -> Facts:
-        source = text.encode()
-        for prepared in self._language.prepare(source):
+        source, language = text.encode(), self._language
+        if language.dialect:
+            return parser_for(language.dialect(source)).extract(text)
+        for prepared in language.prepare(source):
             root = self._parser.parse(prepared).root_node
             if not root.has_error:
                 break
         cursor = tree_sitter.QueryCursor(self._query)
         cursor.set_max_start_depth(MAX_NESTING)
         groups: dict[str, list[tuple[int, str, Captures]]] = defaultdict(list)
-        anchors = self._anchors
-        for pattern, captures in cursor.matches(root):
+        reader, matches = Reader(language, source), cursor.matches(root)
+        for pattern, captures in _refined(reader, matches) if language.refiners else matches:
             for key in captures:
-                if key in anchors:
-                    groups[anchors[key]].append((pattern, key, captures))
+                if group := _group_of(key):
+                    groups[group].append((pattern, key, captures))
                     break
-        reader = Reader(self._language, source)
         reader.facts.has_errors = root.has_error
         _read_matches(reader, groups)
+        for finish in language.finishers:
+            finish(reader.facts)
         return reader.facts
 
 
@@ -61,10 +66,28 @@ def parser_for(language: Language) -> Parser:
     return Parser(language)
 
 
+@cache
+def _group_of(capture: str) -> str:
+    return group if _ANCHOR.fullmatch(group := capture.partition(".")[0]) else ""
+
+
+def _refined(reader: Reader, matches: list[tuple[int, Captures]]) -> Iterator[tuple[int, Captures]]:
+    refiners = reader.language.refiners
+    for pattern, captures in matches:
+        for key in captures:
+            if key in refiners:
+                yield from ((pattern, refined) for refined in refiners[key](reader, captures))
+                break
+        else:
+            yield pattern, captures
+
+
 def _read_matches(reader: Reader, groups: dict[str, list[tuple[int, str, Captures]]]) -> None:
     facts = reader.facts
     symbols = SymbolBuilder(reader, groups)
     symbols.open_scopes()
+    if reader.language.bare_calls:
+        symbols.note_locals()
     # Inner calls first: a long chain then needs no deep recursion.
     for node in sorted((captures[key][0] for _, key, captures in groups["call"]), key=lambda call: call.end_byte):
         if node.id not in reader.read_calls:
@@ -81,5 +104,25 @@ def _read_matches(reader: Reader, groups: dict[str, list[tuple[int, str, Capture
         name, line = key.partition(".")[2], node.start_point[0] + 1
         text = shape_strings(text.partition("\n")[0])
         facts.constructs.append(Construct(name, line, reader.scope_at(start), text, subject))
-    for _, key, captures in groups["namespace"][:1]:
-        facts.namespace = reader.text(captures[key][0])
+    _place_in_namespaces(reader, [captures for _, _, captures in groups["namespace"]])
+
+
+def _place_in_namespaces(reader: Reader, declarations: list[Captures]) -> None:
+    """Where a file fills several, it lists them all, and each top-level symbol is labelled with its own."""
+
+    def namespace_at(position: int) -> str:
+        found = ""
+        for captures in declarations:
+            name, body = reader.captured_text(captures, "namespace").strip("\"'"), captures.get("body")
+            if body is None:
+                found = name if captures["namespace"][0].start_byte < position or not found else found
+            elif body[0].start_byte < position < body[0].end_byte:
+                found = f"{found}.{name}" if found else name
+        return found
+
+    is_simple = len(declarations) < 2 and not any("body" in captures for captures in declarations)
+    symbols = [] if is_simple else [symbol for symbol in reader.facts.symbols if not symbol.scope]
+    places = [namespace_at(symbol.at) for symbol in symbols]
+    reader.facts.namespace = ",".join(dict.fromkeys(places)) if places else namespace_at(0)
+    for symbol, place in zip(symbols, places, strict=True) if len(set(places)) > 1 else ():
+        symbol.label = ROOT + place.replace("\\", ".")

@@ -67,6 +67,8 @@ class Defined(Fact, tag_field="form", tag=7):
 class FunctionType(Fact, tag_field="form", tag=8):
     parameters: tuple[Expr, ...]
     returns: Expr
+    receiver: Expr = None
+    """What `this` is inside a lambda of this type."""
 
 
 class Operation(Fact, tag_field="form", tag=9):
@@ -84,10 +86,16 @@ Expr: TypeAlias = (
 
 LIST, MAP, TUPLE = "[]", "{}", "()"
 ELEMENT, KEY, AWAITED, UNWRAPPED, ENTERED = "element", "key", "awaited", "unwrapped", "entered"
+INDEXED = "indexed"
+"""`value[…]`, where a pointer to one thing and to many are the same type."""
+ROOT = "::"
+"""As the owner of a member: the global namespace."""
 EXPECTED = "."
 """As the owner of a member: the type that the expression's place asks for."""
 TYPE_OF = "typeof"
 """In a type: the type of the value."""
+PROTOCOL = "protocol"
+"""In a type: the protocol of that name, where a class can have the same one."""
 
 TYPE_KINDS = frozenset({"class", "struct", "enum", "protocol", "extension", "alias", "object"})
 CALLABLE_KINDS = frozenset({"function", "method", "constructor", "lambda", "macro"})
@@ -132,7 +140,9 @@ class Symbol(Fact):
     owner: Expr = None
     """The type that it belongs to, when it is declared outside that type's body."""
     label: str = ""
-    """A parameter's name at the call, where that differs from its name in the body."""
+    """A parameter's name at the call, where that differs from its name in the body.
+
+    In a file that fills several namespaces, a top-level symbol's own, after `ROOT`."""
     until: int = 0
     """For a variable that a test narrows to a type: where that ends."""
 
@@ -147,7 +157,7 @@ class Import(Fact):
     line: int
     scope: int
     modifiers: tuple[str, ...] = ()
-    """Among them `type` (a type-only statement), `inline-type`, `static`, `export` and `dynamic`."""
+    """Among them `type` (a type-only statement), `inline-type`, `static`, `export`, `dynamic` and `include`."""
 
 
 class Call(Fact):
@@ -184,7 +194,7 @@ class Facts(Fact):
     calls: list[Call]
     constructs: list[Construct]
     namespace: str = ""
-    """The package or namespace that the file declares."""
+    """The package or namespace that the file declares, in a form that only its language's `Modules` interprets."""
     has_errors: bool = False
 
 
@@ -205,10 +215,12 @@ def dotted(expression: Expr) -> str:
     match expression:
         case str():
             return expression
+        case Member(owner, name) if owner == ROOT:
+            return name
         case Member(owner, name):
             prefix = dotted(owner)
             return f"{prefix}.{name}" if prefix else ""
-        case Apply(base, _) | Instance(base):
+        case Apply(base, _) | Instance(base) | Part(base, "typeof" | "protocol"):
             return dotted(base)
     return ""
 
@@ -228,8 +240,10 @@ def parts_of(expression: Expr) -> tuple[Expr, ...]:
     match expression:
         case Member(inner, _) | Part(inner, _) | Instance(inner):
             return (inner,)
-        case Apply(first, rest) | FunctionType(rest, first):
+        case Apply(first, rest) | FunctionType(rest, first, None):
             return (first, *rest)
+        case FunctionType(parameters, returns, receiver):
+            return (returns, *parameters, receiver)
         case Either(options):
             return options
         case Operation(_, left, right):

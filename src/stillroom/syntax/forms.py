@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from operator import methodcaller
 from typing import TYPE_CHECKING
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 Step = str | int | Callable[["Node"], "Node | None"]
 """The way from a node to one child: a field's name, a position among the named children, or a function."""
 
+_DOLLAR_NAME = re.compile(rb"(?<!\\)\$[A-Za-z_]")
 _MAX_TUPLE_ITEMS = 8
 _MAX_NUMBER_LENGTH = 12
 
@@ -65,6 +67,14 @@ def string(reader: Reader, node: Node) -> Expr:
     prefix = text[: len(text) - len(content)]
     has_values = "${" in content or "\\(" in content or "#{" in content or (prefix and set(prefix) & {"f", "F", "$"})
     return Literal("template" if has_values else "string", string_shape(content.rstrip("#")[quotes:-quotes]))
+
+
+def dollar_string(reader: Reader, node: Node) -> Expr:
+    """A string in which `$name` is a value."""
+    literal = string(reader, node)
+    if type(literal) is Literal and _DOLLAR_NAME.search(reader.source, node.start_byte, node.end_byte):
+        literal.kind = "template"
+    return literal
 
 
 def number(reader: Reader, node: Node) -> Expr:
@@ -182,6 +192,15 @@ def operation(*choosing: str) -> Form:
         return Either(operands) if operator in choosing else Operation(operator, *operands)
 
     return form
+
+
+def dotted_path(text: str, separator: str) -> Expr:
+    """A qualified name as a chain of members; a leading separator starts from the global namespace."""
+    first, *rest = text.split(separator)
+    path: Expr = first or facts.ROOT
+    for step in rest:
+        path = Member(path, step)
+    return path
 
 
 def labelled(label: Step, value: Step) -> Argument:

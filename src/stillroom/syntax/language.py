@@ -11,7 +11,7 @@ from stillroom.syntax.modules import Modules
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from stillroom.syntax.facts import Expr
+    from stillroom.syntax.facts import Expr, Facts
     from stillroom.syntax.reader import Reader
 
 Captures = dict[str, list["Node"]]
@@ -21,6 +21,8 @@ Argument = Callable[["Reader", "Node"], tuple[str, "Node | None"]]
 """Splits one kind of argument into its label and its value."""
 Pattern = Callable[["Reader", "Node", "Expr"], Iterable[tuple["Node | None", "Expr"]]]
 """Splits one kind of destructuring pattern, given its value, into smaller patterns with their values."""
+Refiner = Callable[["Reader", Captures], Iterable[Captures]]
+"""Replaces a match by others, where a query cannot reach or name what is meant."""
 
 
 class Imported(NamedTuple):
@@ -42,10 +44,19 @@ class Language:
     """Languages of one family can refer to each other's definitions, and share `modules`."""
     grammar: Callable[[], object]
     query: str
-    """The name of its `.scm` file."""
+    """The names of its `.scm` files."""
     extra_patterns: str = ""
     prepare: Callable[[bytes], Iterable[bytes]] = lambda source: (source,)
-    """Rewritings for the parser that keep every byte in its place. The first that parses cleanly is used, or the last."""
+    """Rewritings that keep each name in its place. The first that parses cleanly is used, or else the last."""
+
+    dialect: Callable[[bytes], Language] | None = None
+    """Whose grammar and query read a file, where its extension does not say."""
+    refiners: Mapping[str, Refiner] = field(default_factory=dict)
+    """By the capture that asks for them."""
+    finishers: tuple[Callable[[Facts], None], ...] = ()
+    """Each adds what the language implies without writing it."""
+    bare_calls: bool = False
+    """A name that is no local is a call, so `Reader.is_local` must work while calls are read."""
 
     forms: Mapping[str, Form]
     arguments: Mapping[str, Argument] = field(default_factory=dict)
@@ -66,6 +77,14 @@ class Language:
     """The modifier without which a name is private to its file."""
     reexports: bool = False
     """What a module imports can be imported from it."""
+    export_statements: bool = False
+    """Only what it imports with the modifier `export` can."""
+    nested_namespaces: bool = False
+    """The modules inside a file's own can be named without their prefix."""
+    includes: bool = False
+    """All files share one namespace, of which each sees what its `include` imports reach."""
+    own_module_name: str = ""
+    """What a module calls itself."""
 
     self_names: frozenset[str] = frozenset({"this"})
     super_names: frozenset[str] = frozenset({"super"})
@@ -79,11 +98,20 @@ class Language:
     """A call never means a field, and a field never a method, of the same name."""
     fields_apart: bool = False
     """The same, among a type's members only."""
+    statics_apart: bool = False
+    """A type and its instances have different methods, and code in a nested type sees neither's."""
+    types_are_values: bool = False
     overloads: bool = False
+    converts_arguments: bool = False
+    """An argument of the wrong type may still be accepted."""
+    trailing_lambdas: bool = False
+    """A last lambda skips the parameters with defaults before it."""
     labels_select: bool = False
     """Argument labels are part of a function's name."""
     merges_types: bool = False
     """Types of one name in one namespace are parts of one type."""
+    part_modifiers: tuple[str, ...] = ()
+    """If there are any, only namespaces and the types with one of these merge; the first marks the main part."""
     calls_constructors: bool = False
     """Creating an object is a call of the constructor that fits, rather than of its class."""
     constructor: str = ""
@@ -98,6 +126,14 @@ class Language:
     """The member that runs when an object is called."""
     target_member: str = ""
     """The member type that names what a smart pointer points to."""
+    operators: Mapping[int | str, str] = field(default_factory=dict)
+    """The method that takes each kind of part out of an object. Without it, the object stands for its parts."""
+    receiver_lambdas: bool = False
+    """A function type can say what `this` is inside a lambda."""
+    passes_receiver: Mapping[str, str] = field(default_factory=dict)
+    """Methods of every object that hand it to a lambda: as its `parameter`, or as `this`."""
+    gives_receiver: str = ""
+    """A pattern for the methods of every object, or type, that return an object like it."""
     implicit_parameter: str = ""
     """The name of a lambda's first parameter when it declares none."""
 

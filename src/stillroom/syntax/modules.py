@@ -38,6 +38,14 @@ class Modules:
         """What a module calls itself, for an import whose alias is only `guessed` from its path."""
         return ""
 
+    def root(self, path: str) -> str:
+        """The outermost module of the library or program that a file is compiled into."""
+        return ""
+
+    def host(self, path: str) -> str | None:
+        """Another file whose imports apply in this one."""
+        return None
+
     def ambient(self, path: str) -> Iterable[str]:
         """Further modules whose names a file sees with no import."""
         return ()
@@ -57,10 +65,49 @@ class DeclaredModules(Modules):
     """Each file declares its namespace, and imports name those."""
 
     def of(self, path: str) -> str:
-        return self.layout.declared[path]
+        return self.filled_by(path)[0]
+
+    def filled_by(self, path: str) -> list[str]:
+        return self.layout.declared[path].partition(" ")[0].replace("\\", ".").split(",")
+
+    @cached_property
+    def files(self) -> dict[str, list[str]]:
+        files: dict[str, list[str]] = {}
+        for path in self.layout.declared:
+            for namespace in self.filled_by(path):
+                files.setdefault(namespace, []).append(path)
+        return files
 
     def child(self, module: str, name: str) -> str | None:
-        return self.locate("", f"{module}.{name}")
+        return self.locate("", f"{module}.{name}" if module else name)
+
+
+class IncludedModules(Modules):
+    """All files make up one module, the empty key. An import names one of them, by its path."""
+
+    def of(self, path: str) -> str:
+        return ""
+
+    @cached_property
+    def files(self) -> dict[str, list[str]]:
+        return {"": list(self.layout.declared)} | {path: [path] for path in self.layout.declared}
+
+    def ending_in(self, importer: str, *endings: str) -> str | None:
+        """The nearest file with one of these paths under some folder, since search paths are set by the build."""
+        found = [
+            path
+            for ending in endings
+            for path in self._by_name.get(ending.rpartition("/")[2], ())
+            if path != importer and f"/{path}".endswith(f"/{ending}")
+        ]
+        return min(found, key=lambda path: (-shared_depth(path, importer), path.count("/"), path), default=None)
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in self.layout.declared:
+            by_name.setdefault(path.rpartition("/")[2], []).append(path)
+        return by_name
 
 
 def folders_above(path: str) -> Iterator[str]:

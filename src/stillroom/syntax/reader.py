@@ -26,6 +26,8 @@ class Reader:
         self.scope_starts = [0]
         self.scope_ids = [0]
         self.read_calls: dict[int, Expr] = {}
+        self.locals: dict[str, set[int]] = {}
+        """The scopes that bind each name, for a language with `bare_calls`."""
         self._forms = language.forms
 
     def text(self, node: Node) -> str:
@@ -36,6 +38,15 @@ class Reader:
 
     def scope_at(self, position: int) -> int:
         return self.scope_ids[bisect_right(self.scope_starts, position) - 1]
+
+    def is_local(self, name: str, position: int) -> bool:
+        binding, scopes, scope = self.locals.get(name), self.facts.scopes, self.scope_at(position)
+        while binding and scope >= 0:
+            if scope in binding:
+                return True
+            # Only a block or a lambda sees the locals around it.
+            scope = scopes[scope].parent if scopes[scope].symbol < 0 or scopes[scope].kind == "lambda" else -1
+        return False
 
     def expr(self, node: Node | None) -> Expr:
         if node is None:

@@ -7,6 +7,7 @@ KEPT_WHOLE = 5
 """Strings this short, such as `utf-8` or `GET`, are stored as they are."""
 _ENDS_KEPT = 24
 _SHAPES = str.maketrans(ascii_uppercase + ascii_lowercase + digits, "A" * 26 + "a" * 26 + "0" * 10)
+_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 _PLACEHOLDER = re.compile(r"(%[a-z]\b|\\[nt])")
 _STRING = re.compile(r""""((?:[^"\\]|\\.)*)"?|(?<![&<])'((?:[^'\\]|\\.)*)(?:'|$)""")
 _DEFAULT_STRING = re.compile(r"""(=\s*\w?)("(?:[^"\\]|\\.){6,}"|'(?:[^'\\]|\\.){6,}'|`[^`]*`)""")
@@ -17,8 +18,13 @@ _CREDENTIAL = re.compile(
 _MAY_HOLD_CREDENTIAL = re.compile(r"[0-9@]")
 
 
+def blanked(source: bytes) -> bytes:
+    """Spaces, with the line breaks in their places."""
+    return source.translate(_BLANKS)
+
+
 def string_shape(content: str) -> str:
-    """`Failed: %w.` becomes `Aaaaaa: %w.`: case, punctuation and placeholders stay, and the middle of a long one goes."""
+    """`Failed: %w.` becomes `Aaaaaa: %w.`: case, punctuation and placeholders stay; the middle of a long one goes."""
     if len(content) <= KEPT_WHOLE:
         return content
     if len(content) > 2 * _ENDS_KEPT:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from stillroom.syntax import forms
-from stillroom.syntax.facts import CALLABLE_KINDS, TYPE_KINDS, Defined, Expr, Member, Part, Scope, Symbol
+from stillroom.syntax.facts import CALLABLE_KINDS, TYPE_KINDS, TYPE_OF, Defined, Expr, Member, Part, Scope, Symbol
 from stillroom.syntax.headers import describe
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class SymbolBuilder:
         """Nest blocks and definitions by their byte ranges."""
         reader, scopes = self._reader, self._scopes
         found = _merged(self._groups["definition"] + self._groups["scope"], None)
-        found.sort(key=lambda entry: (entry[0].start_byte, -entry[0].end_byte))
+        found.sort(key=lambda entry: (entry[0].start_byte, -_last(entry[0], entry[2]).end_byte))
         open_scopes: list[tuple[int, int]] = []
 
         def close_until(position: int) -> None:
@@ -50,15 +50,23 @@ class SymbolBuilder:
             close_until(node.start_byte)
             parent = open_scopes[-1][1] if open_scopes else 0
             group, _, kind = key.partition(".")
-            scope = Scope(parent, -1, kind or "block", node.start_point[0] + 1, node.end_point[0] + 1)
+            last = _last(node, captures)
+            scope = Scope(parent, -1, kind or "block", node.start_point[0] + 1, last.end_point[0] + 1)
             if group == "definition":
                 scope.symbol = reader.defined[node.id] = len(self._symbols)
                 self._define(node, kind, captures, scope)
-            open_scopes.append((node.end_byte, len(scopes)))
+            open_scopes.append((last.end_byte, len(scopes)))
             reader.scope_starts.append(node.start_byte)
             reader.scope_ids.append(len(scopes))
             scopes.append(scope)
         close_until(len(reader.source) + 1)
+
+    def note_locals(self) -> None:
+        reader = self._reader
+        for _, key, captures in self._groups["binding"]:
+            if key in ("binding.local", "binding.parameter") and "name" in captures:
+                for leaf, _ in self._leaves(captures["name"][0], None):
+                    reader.locals.setdefault(reader.text(leaf), set()).add(reader.scope_at(leaf.start_byte))
 
     def finish(self) -> None:
         """Add what needs expressions, which in turn need the scopes."""
@@ -69,13 +77,17 @@ class SymbolBuilder:
                     symbol.type = reader.expr(nodes[0])
                 elif key == "owner":
                     symbol.owner = reader.expr(nodes[0])
+                elif key == "owner.value":
+                    symbol.owner = Part(reader.expr(nodes[0]), TYPE_OF)
                 elif key == "extends":
                     symbol.supertypes = reader.exprs(nodes)
                 elif key == "value":
                     symbol.values = (reader.expr(nodes[0]),)
         for _, key, captures in self._groups["supertype"]:
             if owner := self._enclosing(captures[key][0]):
-                owner.supertypes += reader.exprs(captures[key])
+                bases = reader.exprs(captures[key])
+                # `@supertype.static` gives its members to the type itself.
+                owner.supertypes += bases if key == "supertype" else tuple([Part(base, TYPE_OF) for base in bases])
         for _, key, captures in self._groups["return"]:
             owner = self._enclosing(captures[key][0])
             node = captures[key][0]
@@ -93,8 +105,12 @@ class SymbolBuilder:
 
     def _define(self, node: Node, kind: str, captures: Captures, scope: Scope) -> None:
         name_node = captures["name"][0] if "name" in captures else None
-        name = self._reader.text(name_node).strip("\"'`") if name_node else _fixed_name(captures)
-        if kind == "function" and ("owner" in captures or self._kind_of_scope(scope.parent) in TYPE_KINDS):
+        name = _fixed_name(captures) or (self._reader.text(name_node).strip("\"'`") if name_node else "")
+        if kind == "constructor" and not name and scope.parent:
+            name = self._symbols[self._scopes[scope.parent].symbol].name
+        if kind == "function" and (
+            "owner" in captures or "owner.value" in captures or self._kind_of_scope(scope.parent) in TYPE_KINDS
+        ):
             kind = "method"
         line = name_node.start_point[0] + 1 if name_node else scope.line
         symbol = Symbol(
@@ -110,6 +126,7 @@ class SymbolBuilder:
         reader = self._reader
         target = captures["name"][0] if "name" in captures else None
         declared = value = None
+        fixed = ""
         visible_from = (target or node).end_byte
         modifiers: tuple[str, ...] = ()
         for key, nodes in captures.items():
@@ -123,7 +140,9 @@ class SymbolBuilder:
                 modifiers += ("optional",) if kind == "parameter" else ()
             elif key.startswith("modifier."):
                 modifiers += (key[9:],)
-        scope = reader.scope_at((target or node).start_byte)
+            elif key.startswith("named."):
+                fixed = key[6:]
+        scope = reader.scope_at((captures["inside"][0] if "inside" in captures else target or node).start_byte)
         if "within" in captures:
             visible_from = captures["within"][0].start_byte
             scope = reader.scope_at(visible_from)
@@ -134,13 +153,15 @@ class SymbolBuilder:
         whole = Symbol("", kind, line, scope, visible_from, declared, () if value is None else (value,), modifiers)
         if "within" in captures:
             whole.until = captures["within"][0].end_byte
+        if "owner" in captures:
+            whole.owner = reader.expr(captures["owner"][0])
         if "label" in captures:
             whole.label = reader.text(captures["label"][0])
         if target and target.type in reader.language.patterns and kind != "parameter":
             leaves = list(self._leaves(target, "whole"))
             target = leaves[0][0] if len(leaves) == 1 and leaves[0][1] == "whole" else target
         if target is None or target.type not in reader.language.patterns:
-            whole.name = self._bound_name(target, whole) if target else _fixed_name(captures)
+            whole.name = fixed or (self._bound_name(target, whole) if target else "")
             if whole.name or kind == "parameter":
                 self._add(whole, node, target or node, captures)
             return
@@ -215,16 +236,26 @@ class SymbolBuilder:
 
 
 def _fixed_name(captures: Captures) -> str:
-    """The name that the query gives, as `@named.NAME`, to something that has none in the source."""
-    return next((key[6:] for key in captures if key.startswith("named.")), "")
+    """The name that the query gives, as `@named.NAME`, to something that has none of its own in the source."""
+    for key in captures:
+        if key.startswith("named."):
+            return key[6:]
+    return ""
+
+
+def _last(node: Node, captures: Captures) -> Node:
+    """Where a scope ends: some grammars put a body beside its header."""
+    return captures["until"][0] if "until" in captures else node
 
 
 def _merged(matches: Matches, identity: str | None) -> list[tuple[Node, str, Captures]]:
     """Several patterns may describe one thing. Their captures add up, and the first pattern gives its kind."""
-    merged: dict[int, tuple[Node, str, Captures]] = {}
+    merged: dict[object, tuple[Node, str, Captures]] = {}
     for _, key, captures in sorted(matches, key=lambda match: match[0]):
         node = captures[key][0]
-        same = captures[identity][0].id if identity in captures and "within" not in captures else node.id
+        same: object = captures[identity][0].id if identity in captures and "within" not in captures else node.id
+        if key == "binding.method":  # One word can declare a reader and a writer.
+            same = same, _fixed_name(captures)
         if same not in merged:
             merged[same] = (node, key, captures)
         else:

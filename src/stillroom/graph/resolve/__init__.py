@@ -9,6 +9,7 @@ from stillroom.graph.resolve.evaluation import Evaluation
 from stillroom.graph.resolve.generics import Generics
 from stillroom.graph.resolve.index import Index
 from stillroom.graph.resolve.library import Library
+from stillroom.graph.resolve.linkage import Linkage
 from stillroom.graph.resolve.members import Members
 from stillroom.graph.resolve.memo import Memo
 from stillroom.graph.resolve.names import Names
@@ -25,6 +26,7 @@ class Resolver:
         self.types = Types(self)
         self.values = Evaluation(self)
         self.generics = Generics(self)
+        self.linkage = Linkage(self)
         self.calls = Calls(self)
         self.overloads = Overloads(self)
         self.library = Library(self)

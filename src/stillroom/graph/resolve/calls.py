@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import msgspec
 
 from stillroom.graph.resolve.generics import Bindings, is_open
 from stillroom.graph.resolve.memo import Collaborator
 from stillroom.graph.resolve.names import Want
-from stillroom.graph.resolve.unit import Def, Unit, is_callable, is_type
+from stillroom.graph.resolve.types import with_arity
+from stillroom.graph.resolve.unit import CONSTRUCTORS, Def, Unit, is_callable, is_type
 from stillroom.graph.resolve.values import (
     SELF,
     Module,
@@ -17,9 +20,10 @@ from stillroom.graph.resolve.values import (
     Union,
     Value,
     as_instance,
+    as_static,
     options_of,
 )
-from stillroom.syntax.facts import EXPECTED, LOCAL_KINDS, Apply, Call, Defined, Member
+from stillroom.syntax.facts import EXPECTED, LOCAL_KINDS, Apply, Call, Defined, Expr, Member, dotted
 
 CONFIDENCE = {"name": 1.0, "receiver": 0.95, "value": 0.9, "overload": 0.9, "union": 0.7, "closest overload": 0.6}
 """By the reason for a target. Nothing is ever matched by its bare name."""
@@ -38,6 +42,18 @@ class Target(msgspec.Struct, frozen=True, gc=False):
 _UNKNOWN = Target()
 # Methods that compilers write, which give an object of their own type.
 _DERIVED = frozenset({"clone", "default", "to_owned", "copy"})
+
+
+def _is_out_of_reach(reference: Value, callee: Expr) -> bool:
+    """`.success(…)` or `Result.success(…)` is asked of a type, so an instance's property is not meant."""
+    assert type(reference) is Named
+    is_on_type = reference.receiver != as_instance(reference.receiver) or dotted(callee).startswith(EXPECTED)
+    return is_on_type and not {"static", "case"} & set(reference.defs[0].symbol.modifiers)
+
+
+def _is_required(variable: Def) -> bool:
+    """Whether it only holds an import, which an expression names by its quoted path."""
+    return any(dotted(value).startswith(("'", '"')) for value in variable.symbol.values)
 
 
 class Calls(Collaborator):
@@ -70,8 +86,14 @@ class Calls(Collaborator):
     def _target(self, unit: Unit, index: int) -> Target:
         resolver, call = self.resolver, unit.facts.calls[index]
         callee = call.callee.base if type(call.callee) is Apply and unit.language.generic_calls else call.callee
-        if call.kind == "new" and unit.language.methods_apart and callee not in ("this", "super"):
-            reference = resolver.types.reference(callee, unit, call.scope)
+        is_self = callee in ("this", "super", "base")
+        if call.kind == "new" and type(callee) is Member and callee.owner == EXPECTED:
+            reference = as_static(self._expected_result(unit, index)) if index in unit.places else None
+        elif call.kind == "new" and unit.language.types_are_values:
+            reference = resolver.values.reference(callee, unit, call.scope, call.at, Want.VALUE)
+        elif call.kind == "new" and unit.language.overloads and not is_self:
+            arity = len(call.callee.arguments) if type(call.callee) is Apply else 0
+            reference = with_arity(resolver.types.reference(callee, unit, call.scope), arity)
         elif type(callee) is Member and callee.owner == EXPECTED:
             expected = self._expected_result(unit, index)
             reference = resolver.members.of(expected, callee.name, Want.CALLEE, unit)
@@ -85,16 +107,22 @@ class Calls(Collaborator):
         if type(reference) is Module:  # CommonJS: the module is a function.
             reference = resolver.names.in_module(reference, "default", Want.CALLEE)
         named = reference.defs[0] if type(reference) is Named else None
+        if named and named.kind == "property" and unit.language.labels_select and _is_out_of_reach(reference, callee):
+            return _UNKNOWN
         if named and is_callable(named):
             return self._function(reference, unit, call, reason)
         value = resolver.values.of_reference(reference)
         if type(value) is Module:
             value = resolver.values.of_reference(resolver.names.in_module(value, "default", Want.CALLEE))
+        if type(value) is Outside and named and _is_required(named):
+            return Target(value)
         is_stored = named is not None and not is_type(named)
-        if type(value) is Object and (value.static or (not is_stored and callee in ("this", "super"))):
+        if type(value) is Object and (value.static or (not is_stored and is_self)):
             found = self._construction(value, unit, call, "value" if is_stored else reason)
         else:
             found = self._indirect(value, unit, call)
+        if named and "message" in named.symbol.modifiers:
+            return Target(reference, None, named, reason)
         if named and named.kind not in LOCAL_KINDS and (found.definition is None or named.symbol.type is not None):
             # What a property or a variable holds is decided at run time; the call is to it.
             return Target(found.callee, found.function, named, reason) if is_stored or not found.definition else found
@@ -119,11 +147,16 @@ class Calls(Collaborator):
         assert type(callee) is Named
         function = callee.defs[0]
         if len(callee.defs) > 1 or function.unit.language.overloads:
-            chosen, is_clear = self.resolver.overloads.choose(callee.defs, unit, call)
+            chosen, is_clear = self._choose(callee.defs, unit, call)
             if chosen is None:
                 return _UNKNOWN
             function, reason = chosen, reason if is_clear else "closest overload"
-        return Target(callee, function, function if function.symbol.name else None, reason)
+        body = self.resolver.linkage.body(function, callee.defs, unit)
+        return Target(callee, function, body if function.symbol.name else None, reason)
+
+    def _choose(self, defs: Sequence[Def], unit: Unit, call: Call) -> tuple[Def | None, bool]:
+        candidates = self.resolver.linkage.candidates(defs, unit)
+        return self.resolver.overloads.choose(candidates, unit, call) if candidates else (None, True)
 
     def _indirect(self, value: Value, unit: Unit, call: Call) -> Target:
         for option in options_of(value):
@@ -141,18 +174,27 @@ class Calls(Collaborator):
         if created.type.kind == "generic":
             return Target(created)
         members, language = self.resolver.members, created.type.unit.language
-        constructors = [d for defs in members.own(created.type).values() for d in defs if d.kind == "constructor"]
+        constructors = members.own(created.type).get(CONSTRUCTORS, [])
         if language.constructor:
             inherited = members.of(created, language.constructor, Want.CALLEE, unit)
             constructors = [d for d in inherited.defs if is_callable(d)] if type(inherited) is Named else []
-        chosen, is_clear = self.resolver.overloads.choose(constructors, unit, call) if constructors else (None, True)
+        chosen, is_clear = self._choose(constructors, unit, call)
         if chosen and language.calls_constructors:
-            return Target(created, chosen, chosen, reason if is_clear else "closest overload")
-        return Target(created, chosen, created.type, reason)
+            body = self.resolver.linkage.body(chosen, constructors, unit)
+            return Target(created, chosen, body, reason if is_clear else "closest overload")
+        # Of a class that is opened in several places, the part that holds the constructor.
+        holder = chosen.holder if chosen else None
+        return Target(
+            created, chosen, holder if holder and members.canonical(holder) is created.type else created.type, reason
+        )
 
     def _result(self, unit: Unit, index: int) -> Value:
         resolver, call, target = self.resolver, unit.facts.calls[index], self.target(unit, index)
         callee, function = target.callee, target.function
+        if target.definition is None and function is None and (found := resolver.library.universal_result(unit, call)):
+            return found
+        if type(callee) is Named and function is None and target.definition:  # A message to a property.
+            return resolver.values.of_reference(callee)
         if type(callee) is Outside:
             return resolver.library.result(callee, unit, call)
         if type(callee) is Object and callee.static:
@@ -199,7 +241,11 @@ class Calls(Collaborator):
             )
         if function is None:
             return bindings
-        if type(receiver) is Outside and (extension := function if function.symbol.owner else function.holder):
+        if (written := function.written) is not function:
+            generics.unify(resolver.types.declared(written.parameters[0]), receiver, bindings)
+        elif (type(receiver) is Outside or function.symbol.owner) and (
+            extension := function if function.symbol.owner else function.holder
+        ):
             generics.unify(resolver.members.self_of(extension), receiver, bindings)
         if function.unit.language.self_parameter and function.kind == "method" and function.parameters:
             generics.unify(resolver.types.declared(function.parameters[0]), receiver, bindings)

@@ -26,6 +26,7 @@ from stillroom.syntax.facts import (
     EXPECTED,
     LIST,
     MAP,
+    ROOT,
     TUPLE,
     TYPE_KINDS,
     TYPE_OF,
@@ -53,6 +54,8 @@ class Evaluation(Collaborator):
             return self.resolver.names.lookup(unit, scope, at, expression, want)
         if type(expression) is Member and expression.owner == EXPECTED:
             return None
+        if type(expression) is Member and expression.owner == ROOT:
+            return self.resolver.names.from_root(unit, expression.name, want)
         if type(expression) is Member:
             return self.resolver.members.of(self.of(expression.owner, unit, scope, at), expression.name, want, unit)
         return self.of(expression, unit, scope, at)
@@ -99,7 +102,8 @@ class Evaluation(Collaborator):
             return reference
         defs = reference.defs
         if is_callable(defs[0]):
-            return reference
+            # A message with no arguments can be written as a property.
+            return self.resolver.calls.plain_result(reference) if "message" in defs[0].symbol.modifiers else reference
         if len(defs) == 1:
             value = self.of_definition(defs[0])
         else:
@@ -126,7 +130,7 @@ class Evaluation(Collaborator):
         symbol, unit = definition.symbol, definition.unit
         if symbol.type is not None:
             return self.resolver.types.declared(definition)
-        if symbol.values == ("self",) or symbol.values == ("this",):
+        if len(symbol.values) == 1 and symbol.values[0] in ("self", "this", "$this"):
             return SELF if definition.kind == "method" else self.resolver.members.self_at(unit, definition.header_scope)
         at = END if symbol.body >= 0 else symbol.at - 1
         values = [self.of(value, unit, definition.header_scope, at) for value in symbol.values]

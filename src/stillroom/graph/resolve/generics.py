@@ -81,10 +81,8 @@ class Generics(Collaborator):
                 return own if instance else as_static(own)
             case Outside(name, arguments, instance) if arguments:
                 return Outside(name, each(arguments), instance)
-            case Signature(parameters, returns):
-                return Signature(
-                    each(parameters), self.substitute(returns, bindings, own, depth - 1) if depth else None
-                )
+            case Signature(parameters, returns, receiver):
+                return Signature(each(parameters), *(each((returns, receiver)) or (None,)))
             case Union(options):
                 return union(each(options))
             case Named(defs, None) if bindings:
@@ -142,10 +140,23 @@ class Generics(Collaborator):
         use = function.unit.uses.get(function.index)
         if type(use) is tuple:
             target = self.resolver.calls.target(function.unit, use[0])
+            if passed := self.resolver.library.passed_to_lambda(function.unit, use[0], "parameter"):
+                return None if position else passed
             if type(target.callee) is Outside:
                 return self.resolver.library.lambda_parameter(target.callee, position, len(function.parameters))
         signature = self.signature(self.expected(function), len(function.parameters))
         return signature.parameters[position] if signature and position < len(signature.parameters) else None
+
+    def lambda_receiver(self, function: Def) -> Value:
+        """What `this` is inside a lambda, where that is not what it is around it."""
+        return self.once((function, "receiver"), self._lambda_receiver, function) if function.kind == "lambda" else None
+
+    def _lambda_receiver(self, function: Def) -> Value:
+        use = function.unit.uses.get(function.index)
+        if type(use) is tuple and (passed := self.resolver.library.passed_to_lambda(function.unit, use[0], "this")):
+            return passed
+        signature = self.signature(self.expected(function))
+        return signature.receiver if signature else None
 
     def expected(self, definition: Def) -> Value:
         """The type that its place in the code asks of a lambda or an object literal."""
@@ -207,8 +218,8 @@ def is_open(value: Value) -> bool:
             return type_.kind == "generic" or (bool(arguments) and any(map(is_open, arguments)))
         case Outside(name, arguments):
             return name == SELF.name or (bool(arguments) and any(map(is_open, arguments)))
-        case Signature(parameters, returns):
-            return is_open(returns) or any(map(is_open, parameters))
+        case Signature(parameters, returns, receiver):
+            return is_open(returns) or is_open(receiver) or any(map(is_open, parameters))
         case Union(options):
             return any(map(is_open, options))
         case Named(defs, None):

@@ -5,7 +5,7 @@ from functools import cached_property
 
 from stillroom.graph.resolve.unit import Def, Unit
 from stillroom.source.manifests import Package
-from stillroom.syntax.facts import Facts, Summary
+from stillroom.syntax.facts import ROOT, Facts, Summary
 from stillroom.syntax.languages import language_for
 from stillroom.syntax.modules import Layout, Modules
 
@@ -56,7 +56,7 @@ class Index:
             merged: dict[str, list[Def]] = {}
             for unit in self.units_in(family, module):
                 for name, defs in unit.declared[0].items():
-                    merged.setdefault(name, []).extend(defs)
+                    merged.setdefault(name, []).extend(d for d in defs if d.symbol.label in ("", ROOT + module))
             self._declared[family, module] = merged
         return self._declared[family, module]
 

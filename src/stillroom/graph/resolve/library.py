@@ -1,4 +1,4 @@
-"""What standard libraries do with the types that are put into them. Their containers are much alike in every language."""
+"""What standard libraries do with the types that are put into them. Their containers are much alike everywhere."""
 
 from __future__ import annotations
 
@@ -18,7 +18,20 @@ from stillroom.graph.resolve.values import (
     as_static,
     union,
 )
-from stillroom.syntax.facts import AWAITED, ELEMENT, ENTERED, KEY, LIST, MAP, TUPLE, UNWRAPPED, Apply, Call
+from stillroom.syntax.facts import (
+    AWAITED,
+    ELEMENT,
+    ENTERED,
+    INDEXED,
+    KEY,
+    LIST,
+    MAP,
+    TUPLE,
+    UNWRAPPED,
+    Apply,
+    Call,
+    Member,
+)
 
 
 def _words(text: str) -> frozenset[str]:
@@ -26,7 +39,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 _FUTURES = _words("promise promiselike awaitable coroutine future task valuetask futureor")
-_OPTIONALS = _words("option optional result")
+_OPTIONALS = _words("option optional result unique_ptr shared_ptr")
 _PYTHON_MAPS = _words("dict defaultdict ordereddict mapping mutablemapping")
 _TUPLES = _words(f"{TUPLE} tuple pair entry keyvaluepair")
 _GIVES_ONE = _words(
@@ -35,7 +48,8 @@ _GIVES_ONE = _words(
     "orelse orelseget orelsethrow getvalue value or_insert or_insert_with or_default borrow borrow_mut getormut result"
 )
 _GIVES_SAME = _words(
-    "filter where iter iter_mut into_iter iterator stream clone cloned copied copy sorted sort reversed reverse rev slice "
+    "filter where iter iter_mut into_iter iterator stream clone cloned copied copy sorted sort reversed reverse rev "
+    "slice orderby orderbydescending aslist asenumerable tomutablelist "
     "sublist concat skip take limit distinct tolist toarray to_vec as_slice as_ref as_mut as_deref peekable ok ok_or "
     "ok_or_else map_err context with_context or or_else findfirst dropfirst droplast prefix drain catch finally lazy"
 )
@@ -73,6 +87,25 @@ class Library(Collaborator):
             return Outside(owner, (), True)
         return self.well_known_result(name, unit) or Outside(f"{callee.name}()", (), True)
 
+    def passed_to_lambda(self, unit: Unit, index: int, how: str) -> Value:
+        """The object that a call such as `x.let { … }` or `with(x) { … }` hands to its lambda in this way."""
+        call = unit.facts.calls[index]
+        if unit.language.passes_receiver.get(call.name) != how or self.resolver.calls.target(unit, index).function:
+            return None
+        first = call.arguments[0] if len(call.arguments) > 1 else None
+        return self.resolver.values.of(
+            call.callee.owner if type(call.callee) is Member else first, unit, call.scope, call.at
+        )
+
+    def universal_result(self, unit: Unit, call: Call) -> Value:
+        """The result of a method that every object has."""
+        language, values = unit.language, self.resolver.values
+        if language.gives_receiver and type(call.callee) is Member and re.fullmatch(language.gives_receiver, call.name):
+            return as_instance(values.of(call.callee.owner, unit, call.scope, call.at))
+        if call.name in language.passes_receiver and call.arguments:
+            return self.resolver.calls.plain_result(values.of(call.arguments[-1], unit, call.scope, call.at))
+        return None
+
     @staticmethod
     def well_known_result(name: str, unit: Unit) -> Value:
         """The plain types that methods of these names return everywhere, which is enough to choose an overload."""
@@ -93,6 +126,8 @@ class Library(Collaborator):
             return union([self.part(option, how, unit) for option in whole.options])
         if type(whole) is Object and not whole.static:
             return self._part_of_object(whole, how)
+        if how == INDEXED and unit:
+            return self.item(whole, None, unit)
         if type(whole) is not Outside or not whole.arguments:
             return whole if how in (AWAITED, ENTERED, UNWRAPPED, 0) else None
         name, arguments = _key(whole), whole.arguments
@@ -175,6 +210,9 @@ class Library(Collaborator):
             return resolver.members.super_at(unit, call.scope)
         if behaviour == "type variable":
             return Outside(behaviour)
+        if type(call.callee) is Apply and behaviour in ("wrapped", "made"):
+            held = resolver.types.of(call.callee.arguments[0], unit, call.scope) if call.callee.arguments else None
+            return Outside(LIST if behaviour == "wrapped" else "std.unique_ptr", (held,), True)
         if not call.arguments:
             return as_instance(callee)
         if behaviour == "instance":
@@ -206,6 +244,9 @@ class Library(Collaborator):
                     iterator = resolver.calls.plain_result(method)
                     return self.part(iterator, ELEMENT, unit) if type(iterator) is Outside else None
             return self.part(self._container_base(whole), how, unit) or self.item(whole, None, unit)
+        if how in unit.language.operators:
+            operator = resolver.members.of(whole, unit.language.operators[how], Want.CALLEE, unit)
+            return resolver.calls.plain_result(operator) if type(operator) is Named else whole
         if isinstance(how, int) and type(field := resolver.members.of(whole, str(how), Want.VALUE, unit)) is Named:
             return resolver.values.of_reference(field)
         return whole if how in (AWAITED, UNWRAPPED) or (how == 0 and LIST not in unit.language.literal_types) else None

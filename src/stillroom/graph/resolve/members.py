@@ -4,9 +4,20 @@ from __future__ import annotations
 
 from stillroom.graph.resolve.memo import Collaborator
 from stillroom.graph.resolve.names import Want, fitting
-from stillroom.graph.resolve.unit import Def, Unit, is_callable
-from stillroom.graph.resolve.values import Module, Named, Object, Outside, Union, Value, options_of, union
-from stillroom.syntax.facts import TYPE_KINDS
+from stillroom.graph.resolve.unit import Def, Unit, is_callable, is_static
+from stillroom.graph.resolve.values import (
+    Module,
+    Named,
+    Object,
+    Outside,
+    Union,
+    Value,
+    as_instance,
+    as_static,
+    options_of,
+    union,
+)
+from stillroom.syntax.facts import TYPE_KINDS, Part
 
 MAX_OUTSIDE_NAME = 160
 MAX_LINEAGE = 64
@@ -19,9 +30,11 @@ class Members(Collaborator):
         if type(value) is Object:
             if name == "this" and value.static:
                 return self.self_of(value.type)
-            found = self.once((value.type, name, want), self._inherited, value.type, name, want)
+            static = value.static if want is Want.CALLEE and user.language.statics_apart else None
+            found = self.once((value.type, name, want, static), self._inherited, value.type, name, want, static)
             if type(found) is tuple:
-                return Named(found, value)
+                is_namespace = value.type.kind == "namespace" and user.language.includes
+                return self.resolver.linkage.seen_from(user, Named(found)) if is_namespace else Named(found, value)
             if type(found) is Outside:
                 base = self.resolver.generics.applied(found, value)
                 return self._of_outside(base, name, want, user) if type(base) is Outside else None
@@ -70,14 +83,18 @@ class Members(Collaborator):
         return Object(owner, tuple(map(Object, self.resolver.generics.declared_by(owner))))
 
     def self_at(self, unit: Unit, scope: int) -> Value:
-        inner = None
+        inner, language = None, unit.language
         for outer in unit.around(scope):
+            if language.receiver_lambdas and (receiver := self.resolver.generics.lambda_receiver(outer)):
+                return receiver
             # An arrow function in an object literal keeps the `this` from around the literal.
             is_transparent = outer.kind == "object" and not unit.language.implicit_self
             if is_transparent and inner and inner.kind == "method" and "variable" not in inner.symbol.modifiers:
                 is_transparent = False
             if (outer.kind in TYPE_KINDS and not is_transparent) or outer.symbol.owner is not None:
-                return self.self_of(outer)
+                in_instance = inner is not None and inner.kind != "lambda" and not is_static(inner)
+                is_type_itself = language.statics_apart and not in_instance and not is_callable(outer)
+                return as_static(self.self_of(outer)) if is_type_itself else self.self_of(outer)
             inner = outer
         return None
 
@@ -85,7 +102,13 @@ class Members(Collaborator):
         own = self.self_at(unit, scope)
         if type(own) is not Object:
             return None
-        bases = self.supertypes(own.type)
+        if unit.language.statics_apart:
+            # A mixin can come before the base class, and any part of the type may name either.
+            above = [base for base in self.lineage(own.type) if type(base) is not Object or not base.static]
+            return Union(tuple(map(as_static if own.static else as_instance, above))) if above else None
+        bases = [base for part in self.parts(own.type) if part.symbol.owner is None for base in self.supertypes(part)]
+        # An interface may be listed before the base class.
+        bases.sort(key=lambda base: type(base) is Object and base.type.kind == "protocol")
         # Of several bases, one from outside can only be assumed to have a member that ours lack.
         return (
             Union(tuple(self.lineage(own.type)))
@@ -101,7 +124,11 @@ class Members(Collaborator):
         return self._table(self.parts(owner))
 
     def _extended(self, extension: Def) -> Value:
-        scope = extension.symbol.scope if extension.unit.language.implicit_self else extension.header_scope
+        scope = (
+            extension.symbol.scope
+            if extension.kind == "extension" and extension.unit.language.implicit_self
+            else extension.header_scope
+        )
         extended = self.resolver.types.of(extension.symbol.owner, extension.unit, scope)
         return self.self_of(extended.type) if type(extended) is Object and not extended.arguments else extended
 
@@ -122,11 +149,22 @@ class Members(Collaborator):
         else:
             siblings = []
         parts = [d for d in siblings if d.kind in TYPE_KINDS or d.kind == "namespace"]
-        return parts if owner in parts else [owner]
+        if marks := owner.unit.language.part_modifiers:
+            parts = [
+                d
+                for d in parts
+                if d.kind == "namespace" or (d.arity == owner.arity and not set(marks).isdisjoint(d.symbol.modifiers))
+            ]
+            parts.sort(key=lambda d: marks[0] not in d.symbol.modifiers)
+        return sorted(parts, key=lambda d: "reopened" in d.symbol.modifiers) if owner in parts else [owner]
 
     def _parts(self, owner: Def) -> list[Def]:
         parts = self._same_named(owner) if owner.unit.language.merges_types else [owner]
-        for extension in self.resolver.index.extensions(owner.unit.language.family, owner.symbol.name):
+        if owner.symbol.name:
+            extensions = self.resolver.index.extensions(owner.unit.language.family, owner.symbol.name)
+        else:  # An object literal can be given more members beside it.
+            extensions = [d for defs in owner.unit.extensions.values() for d in defs if type(d.symbol.owner) is Part]
+        for extension in extensions:
             extended = self.self_of(extension)
             if type(extended) is Object and extended.type in parts:
                 parts = [*parts, extension]
@@ -139,14 +177,14 @@ class Members(Collaborator):
         table: Table = {}
         for part in parts:
             is_member = part.symbol.owner is not None and part.kind != "extension"
-            declared = {part.symbol.name: [part]} if is_member else part.unit.declared.get(part.symbol.body, {})
+            declared = {part.key: [part]} if is_member else part.unit.declared.get(part.symbol.body, {})
             for name, defs in declared.items():
                 table.setdefault(name, []).extend(d for d in defs if d.kind != "generic" or part is parts[0])
         return table
 
     def _lineage(self, owner: Def) -> list[Value]:
         found: dict[object, Value] = {}
-        bases = [base for part in self.parts(owner) if not is_callable(part) for base in self.supertypes(part)]
+        bases = [base for part in self.parts(owner) if part.kind in _HAS_BASES for base in self.supertypes(part)]
         for base in bases:
             above = self.lineage(base.type) if type(base) is Object else []
             for ancestor in (
@@ -160,10 +198,13 @@ class Members(Collaborator):
         found.pop(owner, None)
         return list(found.values())[:MAX_LINEAGE]
 
-    def _inherited(self, owner: Def, name: str, want: Want) -> tuple[Def, ...] | Outside | None:
-        """The definitions, or else the base from outside that may have them."""
+    def _inherited(self, owner: Def, name: str, want: Want, static: bool | None) -> tuple[Def, ...] | Outside | None:
+        """The definitions, or else the base from outside that may have them. `static` picks one of two sides."""
         language = owner.unit.language
         found = fitting(self.own(owner).get(name, ()), want)
+        if static is not None:
+            # A module's own instance methods can be called on it, once it has extended itself.
+            found = _on_side(found, static) or (found if static and "module" in owner.symbol.modifiers else [])
         if found and not _looks_further(found):
             return tuple(found)
         outside = None
@@ -175,7 +216,12 @@ class Members(Collaborator):
                 outside = outside or (ancestor if ancestor.short_name not in _EMPTY_BASES else None)
             else:
                 continue
-            found += [d for d in fitting(table.get(name, ()), want) if d.kind != "generic"]
+            inherited = [d for d in fitting(table.get(name, ()), want) if d.kind != "generic"]
+            if static is not None and type(ancestor) is Object and ancestor.static:  # A mixin for the type itself.
+                inherited = _on_side(inherited, False) if static else []
+            elif static is not None:
+                inherited = _on_side(inherited, static)
+            found += inherited
             if found and not _looks_further(found):
                 break
         return tuple(found) or outside
@@ -205,7 +251,13 @@ class Members(Collaborator):
         )
 
 
+_HAS_BASES = TYPE_KINDS | {"generic"}
 _EMPTY_BASES = frozenset({"object", "Object", "Generic", "Protocol", "ABC", "Any"})
+
+
+def _on_side(defs: list[Def], static: bool) -> list[Def]:
+    """Of methods, those of the type or those of its instances."""
+    return [d for d in defs if is_static(d) == static]
 
 
 def _looks_further(found: list[Def]) -> bool:

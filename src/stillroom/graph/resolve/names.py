@@ -8,10 +8,9 @@ from enum import IntEnum
 from stillroom.graph.resolve.memo import Collaborator
 from stillroom.graph.resolve.unit import Def, Unit, is_callable, is_type
 from stillroom.graph.resolve.values import SELF, Module, Named, Object, Outside, Value, as_static
-from stillroom.syntax.facts import LOCAL_KINDS, TYPE_KINDS, Import, names_in
+from stillroom.syntax.facts import LOCAL_KINDS, ROOT, TYPE_KINDS, Import, names_in
 from stillroom.syntax.modules import shared_depth
 
-_PRIVATE_TO_FILE = ("fileprivate", "private")
 END = 1 << 60
 
 
@@ -30,9 +29,13 @@ def fitting(defs: Sequence[Def], want: Want) -> list[Def]:
     language = defs[0].unit.language
     if want is Want.TYPE:
         # Where types are values, an alias is a variable.
-        return [d for d in defs if is_type(d)] or [d for d in defs if language.self_parameter and d.kind != "parameter"]
+        return [d for d in defs if is_type(d)] or [
+            d for d in defs if language.types_are_values and d.kind != "parameter"
+        ]
     if language.methods_apart:
-        return [d for d in defs if is_callable(d) == (want is Want.CALLEE) and d.kind != "constructor"]
+        found = [d for d in defs if is_callable(d) == (want is Want.CALLEE)]
+        # Another language of the family may create an object by calling its class.
+        return found or [d for d in defs if d.kind == "class" and language.calls_constructors and d.holder is None]
     if len(defs) == 1:
         return [*defs]
     if (language.fields_apart or language.labels_select) and want is Want.VALUE:
@@ -50,18 +53,26 @@ class Names(Collaborator):
     def lookup(self, unit: Unit, scope: int, at: int, name: str, want: Want) -> Value:
         """`at` is the position of the use, which tells apart the locals of one name."""
         scopes, language = unit.facts.scopes, unit.language
-        start, deferred = scope, language.hoists
+        start, deferred, is_nested = scope, language.hoists, False
         while scope:
             entry = scopes[scope]
             declared = unit.declared.get(scope)
             if entry.symbol >= 0 and entry.kind in TYPE_KINDS:
-                if found := self._in_type(unit.defs[entry.symbol], name, want, scope == start):
+                if language.statics_apart and want is Want.CALLEE:
+                    found = (
+                        None
+                        if is_nested
+                        else self._member(self.resolver.members.self_at(unit, start), unit, name, want)
+                    )
+                    is_nested = True
+                else:
+                    found = self._in_type(unit.defs[entry.symbol], name, want, scope == start)
+                if found:
                     return found
             elif declared and name in declared and (defs := _visible(fitting(declared[name], want), at, deferred)):
-                return Named(defs)
-            elif entry.kind == "namespace" and (found := self._in_namespace(unit.defs[entry.symbol], name, want)):
-                return found
-            elif (
+                is_part = entry.kind == "namespace" and language.includes
+                return (is_part and self._in_namespace(unit.defs[entry.symbol], name, want)) or Named(defs)
+            elif (entry.kind == "namespace" and (found := self._in_namespace(unit.defs[entry.symbol], name, want))) or (
                 language.implicit_self
                 and entry.symbol >= 0
                 and (found := self._of_receiver(unit.defs[entry.symbol], name, want))
@@ -71,7 +82,7 @@ class Names(Collaborator):
                 return found
             scope = entry.parent
         found = self.once((unit, name, want), self._in_file, unit, name, want)
-        if type(found) is Named and len(found.defs) > 1 and found.defs[0].unit is unit:
+        if type(found) is Named and len(found.defs) > 1 and found.defs[0].unit is unit and not language.includes:
             # A function runs after the whole file has.
             return Named(_visible(found.defs, END if start else at, True) or found.defs)
         if type(found) is Outside and found.name == name:
@@ -81,8 +92,15 @@ class Names(Collaborator):
     def in_module(self, module: Module, name: str, want: Want) -> Value:
         return self.once((module, name, want), self._exported, module, name, want)
 
+    def from_root(self, unit: Unit, name: str, want: Want) -> Value:
+        """A name in the global namespace."""
+        root = Module(unit.language.family, "")
+        return self.resolver.linkage.seen_from(unit, self.in_module(root, name, want)) or Outside(name)
+
     def target(self, unit: Unit, imported: Import, want: Want = Want.VALUE) -> Value:
         """What an import binds."""
+        if imported.module == ROOT:
+            return self.from_root(unit, imported.name, want)
         if not imported.module:
             return self.lookup(unit, imported.scope, END, imported.name, want) if imported.name else None
         source = self.source(unit, imported)
@@ -100,7 +118,7 @@ class Names(Collaborator):
         modules = self.resolver.index.modules(language.family)
         parts = imported.module.split(language.separator) if language.separator else [imported.module]
         found: Value = None
-        if language.lexical_imports and parts[0] != imported.alias:
+        if language.lexical_imports and parts[0] != imported.alias and "include" not in imported.modifiers:
             found, length = self.lookup(unit, imported.scope, END, parts[0], Want.TYPE), 1
         if found is None:
             for length in range(len(parts), 0, -1):
@@ -128,12 +146,20 @@ class Names(Collaborator):
 
     def _of_receiver(self, function: Def, name: str, want: Want) -> Value:
         """A function that is declared apart from its type still has that type's members in scope."""
-        return self._implicit_member(function, name, want) if function.symbol.owner is not None else None
+        if function.symbol.owner is None:
+            receiver = function.unit.language.receiver_lambdas and self.resolver.generics.lambda_receiver(function)
+            return self._member(receiver, function.unit, name, want) if receiver and want is not Want.TYPE else None
+        if want is Want.TYPE and name in _header_names(function):
+            return None
+        return self._implicit_member(function, name, want)
 
     def _implicit_member(self, owner: Def, name: str, want: Want) -> Value:
-        members = self.resolver.members
-        found = members.of(members.self_of(owner), name, want, owner.unit)
-        return found if type(found) is Named else None
+        return self._member(self.resolver.members.self_of(owner), owner.unit, name, want)
+
+    def _member(self, receiver: Value, unit: Unit, name: str, want: Want) -> Value:
+        found = self.resolver.members.of(receiver, name, want, unit)
+        # What answers a message is never reached by its name alone.
+        return found if type(found) is Named and "message" not in found.defs[0].symbol.modifiers else None
 
     def _in_namespace(self, namespace: Def, name: str, want: Want) -> Value:
         unit = namespace.unit
@@ -141,7 +167,7 @@ class Names(Collaborator):
             outer = namespace.holder
             return Object(outer, (), True) if outer else self.own_module(unit)
         if unit.language.merges_types and (parts := self.resolver.members.own(namespace).get(name)):
-            return Named(tuple(defs)) if (defs := fitting(parts, want)) else None
+            return self.resolver.linkage.seen_from(unit, Named(tuple(defs))) if (defs := fitting(parts, want)) else None
         return None
 
     def own_module(self, unit: Unit) -> Module:
@@ -150,15 +176,19 @@ class Names(Collaborator):
     def _in_file(self, unit: Unit, name: str, want: Want) -> Value:
         index, family = self.resolver.index, unit.language.family
         modules, own = index.modules(family), self.own_module(unit)
-        in_module = _reachable(fitting(index.declared_in(family, own.key).get(name, ()), want), unit)
+        in_module = self.resolver.linkage.reachable(
+            fitting(index.declared_in(family, own.key).get(name, ()), want), unit
+        )
         if in_module and in_module[0].unit is unit:
             return Named(in_module)
         if found := self._from_imports(unit, 0, name, want, wildcards=not in_module):
             return found
         if in_module:
             return Named(in_module)
-        for key in modules.ambient(unit.path):
-            if type(found := self.in_module(Module(family, key), name, want)) is Named:
+        if (host := modules.host(unit.path)) and (found := self._from_imports(index.unit(host), 0, name, want)):
+            return found
+        for key in (own.key, *modules.ambient(unit.path)) if unit.language.nested_namespaces else ():
+            if found := self.in_module(Module(family, key), name, want):
                 return found
         if name.endswith("!"):
             return self._macro(unit, name)
@@ -175,12 +205,14 @@ class Names(Collaborator):
         modules = self.resolver.index.modules(unit.language.family)
         if type(imported) is Outside and modules.locate(unit.path, imported.name.partition(".")[0]) is None:
             return Outside(f"{imported.name}!")
-        defs = _reachable(self.resolver.index.extensions(unit.language.family, name), unit)
-        # Another crate's macro must have been exported.
+        defs = self.resolver.linkage.reachable(self.resolver.index.extensions(unit.language.family, name), unit)
+        # A macro is seen in and below its folder, in all its crate once exported, and elsewhere by an import.
         usable = [
             d
             for d in defs
-            if imported or d.symbol.decorators or shared_depth(d.unit.path, unit.path) >= d.unit.path.count("/")
+            if imported
+            or shared_depth(d.unit.path, unit.path) >= d.unit.path.count("/")
+            or (d.symbol.decorators and modules.root(d.unit.path) == modules.root(unit.path))
         ]
         return Named(tuple(usable[:1])) if usable else Outside(name)
 
@@ -188,6 +220,8 @@ class Names(Collaborator):
         language = unit.language
         if name in language.self_names:
             return self.resolver.members.self_at(unit, scope)
+        if name == language.own_module_name:
+            return self.own_module(unit)
         if name in language.super_names:
             return self.resolver.members.super_at(unit, scope)
         return as_static(self.resolver.members.self_at(unit, scope)) if name == SELF.name else None
@@ -206,8 +240,10 @@ class Names(Collaborator):
             return next(filter(None, targets), missing)
         for imported in wildcards:
             source = self.source(unit, imported)
-            if type(source) is not Outside:
+            if type(source) is not Outside and f"hide:{name}" not in imported.modifiers:
                 found = self.resolver.members.of(source, name, want, unit)
+                if type(found) is Module and unit.language.qualified_names and not unit.language.reexports:
+                    continue  # A wildcard brings a package's types, and not the packages inside it.
                 if found and (type(source) is Module or type(found) is Named):
                     return found
         return None
@@ -229,7 +265,7 @@ class Names(Collaborator):
         child = index.modules(module.family).child(module.key, name)
         if child is not None and want is Want.TYPE:
             return Module(module.family, child)
-        for unit in units if language and (language.reexports or language.exports) else ():
+        for unit in units if language and (language.reexports or language.export_statements) else ():
             named, wildcards = (
                 [i for i in unit.imported.get(0, {}).get(key, ()) if unit.language.reexports or "export" in i.modifiers]
                 for key in (name, "*")
@@ -259,12 +295,6 @@ def _visible(found: Sequence[Def], at: int, hoisted: bool) -> tuple[Def, ...]:
     if not hoisted:
         return tuple(earlier[:1]) or tuple(d for d in defs if d.kind != "local")
     return tuple(earlier) or defs
-
-
-def _reachable(defs: list[Def], user: Unit) -> tuple[Def, ...]:
-    """A file's own definitions come first, then the nearest; other files' private ones are left out."""
-    seen = [d for d in defs if d.unit is user or not any(word in d.symbol.modifiers for word in _PRIVATE_TO_FILE)]
-    return tuple(sorted(seen, key=lambda d: -shared_depth(d.unit.path, user.path)) if len(seen) > 1 else seen)
 
 
 def _header_names(owner: Def) -> set[str]:

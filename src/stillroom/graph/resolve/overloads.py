@@ -21,6 +21,7 @@ _FINAL = frozenset({*_NUMBERS[:-1], "boolean", "string", "class", LIST})
 _NUMERIC_CONSTANT = re.compile(r"(Byte|Short|Integer|Long|Float|Double|Int)\.\w+")
 _STANDARD_SUPERTYPES = {
     "string": ("charsequence", "comparable", "serializable", "stringprotocol"),
+    "char*": ("char", "string_view", "string"),
     "class": ("type",),
     LIST: ("sequence", "collection", "set", "iterable", "ienumerable"),
     "list": ("collection", "iterable", "ienumerable"),
@@ -43,7 +44,8 @@ class Overloads(Collaborator):
         if not fitting:
             # Where overloads are inherited, one that does not fit means that the real one is outside.
             return (None, False) if language.overloads else (candidates[0], True)
-        if len(fitting) == 1 and not (language.overloads and self._may_inherit_more(fitting[0][0])):
+        is_sure = language.converts_arguments or not language.overloads
+        if len(fitting) == 1 and (is_sure or not self._may_inherit_more(fitting[0][0])):
             return fitting[0][0], True
         values = [self.resolver.values.of(argument, unit, call.scope, call.at) for argument in call.arguments]
         # Any two lambdas with as many parameters fit alike.
@@ -74,7 +76,11 @@ class Overloads(Collaborator):
             if language.labels_select:
                 parameter = _next_labelled(waiting, label, type(argument) is Defined, matched)
             elif label:
-                parameter = next((d for d in waiting if d.symbol.name == label), None) or _variadic(waiting[-1:])
+                parameter = next((d for d in waiting if d.symbol.name.lstrip("$") == label), None) or _variadic(
+                    waiting[-1:]
+                )
+            elif waiting and language.trailing_lambdas and position == len(call.arguments) - 1:
+                parameter = waiting[-1 if type(argument) is Defined and _can_be_left_out(waiting[0]) else 0]
             else:
                 parameter = waiting[0] if waiting else None
             if parameter is None:
@@ -206,8 +212,9 @@ def _fit_outside(value: Outside, wanted: Outside) -> float:
     # Standard libraries name a subtype after its base: StringReader, ArrayList, IOException.
     if given.endswith(needed) and needed not in _FINAL:
         return RELATED
-    if any(given.endswith(name) and needed in bases for name, bases in _STANDARD_SUPERTYPES.items()):
-        return CONVERTIBLE
+    for name, bases in _STANDARD_SUPERTYPES.items():
+        if given.endswith(name) and needed in bases:
+            return CONVERTIBLE - bases.index(needed) / 100
     return UNLIKELY if given in _FINAL or needed in _FINAL else 0
 
 

@@ -8,6 +8,7 @@ from stillroom.graph.resolve.unit import Def, Unit, is_type
 from stillroom.graph.resolve.values import (
     NULL,
     SELF,
+    Module,
     Named,
     Object,
     Outside,
@@ -19,6 +20,8 @@ from stillroom.graph.resolve.values import (
 )
 from stillroom.syntax.facts import (
     LIST,
+    PROTOCOL,
+    ROOT,
     TYPE_OF,
     Apply,
     Defined,
@@ -29,6 +32,7 @@ from stillroom.syntax.facts import (
     Member,
     Part,
     Result,
+    dotted,
 )
 
 _ANYTHING = frozenset({"Any", "any", "unknown", "dynamic", "id", "auto", "mixed"})
@@ -41,21 +45,26 @@ class Types(Collaborator):
             case "Self":
                 return SELF
             case str():
-                return self.of_reference(resolver.names.lookup(unit, scope, END, expression, Want.TYPE))
+                return self.of_reference(with_arity(resolver.names.lookup(unit, scope, END, expression, Want.TYPE), 0))
             case Member():
                 return self.of_reference(self.reference(expression, unit, scope))
             case Apply(base, arguments):
-                return self.applied(self.reference(base, unit, scope), arguments, unit, scope)
+                return self.applied(
+                    with_arity(self.reference(base, unit, scope), len(arguments)), arguments, unit, scope
+                )
             case Either(options):
                 return union(self.of(option, unit, scope) for option in options)
-            case FunctionType(parameters, returns):
-                return Signature(
-                    tuple([self.of(one, unit, scope) for one in parameters]), self.of(returns, unit, scope)
-                )
+            case FunctionType(parameters, returns, receiver):
+                accepted = tuple([self.of(one, unit, scope) for one in parameters])
+                return Signature(accepted, self.of(returns, unit, scope), self.of(receiver, unit, scope))
             case Defined(symbol):
                 return as_instance(resolver.values.of_definition(unit.defs[symbol]))
             case Part(value, how) if how == TYPE_OF:
                 return resolver.values.of(value, unit, scope, END)
+            case Part(name, how) if how == PROTOCOL:
+                found = self.reference(name, unit, scope)
+                protocols = [d for d in found.defs if d.kind == PROTOCOL] if type(found) is Named else []
+                return Object(protocols[0]) if protocols else Outside(dotted(name), (), True)
             case Result() | Literal():
                 return as_instance(resolver.values.of(expression, unit, scope, END))
         return None
@@ -67,6 +76,8 @@ class Types(Collaborator):
             if not expression[0].isalpha() and expression[0] not in "_$\"'":
                 return Outside(unit.language.literal_types.get(expression, expression))
             return resolver.names.lookup(unit, scope, END, expression, Want.TYPE)
+        if type(expression) is Member and expression.owner == ROOT:
+            return resolver.names.from_root(unit, expression.name, Want.TYPE)
         if type(expression) is Member:
             owner = resolver.values.of_reference(self.reference(expression.owner, unit, scope))
             return resolver.members.of(owner, expression.name, Want.TYPE, unit)
@@ -79,7 +90,10 @@ class Types(Collaborator):
                 return self.declared(definition)
             if is_type(definition):
                 return Object(self.resolver.members.canonical(definition))
-            return as_instance(self.resolver.values.of_reference(reference))
+            value = self.resolver.values.of_reference(reference)
+            if type(value) is Module:  # CommonJS: the module is a class.
+                value = self.resolver.values.of_reference(self.resolver.names.in_module(value, "default", Want.VALUE))
+            return as_instance(value)
         if type(reference) is Outside and reference.short_name == SELF.name:
             return SELF
         return as_instance(reference)
@@ -127,6 +141,14 @@ class Types(Collaborator):
         if name in ("ReturnType", "InstanceType") and values:
             return self.resolver.calls.plain_result(values[0])
         return Outside(base.name, values, True)
+
+
+def with_arity(reference: Value, count: int) -> Value:
+    """Types of one name can differ in how many generics they take."""
+    if type(reference) is not Named or len(reference.defs) == 1 or not reference.defs[0].unit.language.overloads:
+        return reference
+    defs = [d for d in reference.defs if d.arity == count]
+    return Named(tuple(defs), reference.receiver) if defs else reference
 
 
 def says_nothing(value: Value) -> bool:

@@ -20,6 +20,8 @@ from stillroom.syntax.facts import (
 from stillroom.syntax.language import Language
 
 _GETTERS = ("property", "getter")
+CONSTRUCTORS = "<constructors>"
+"""Where a type files the constructors that are named after it, so that they do not hide it."""
 
 
 class Def:
@@ -45,7 +47,33 @@ class Def:
 
     @property
     def parameters(self) -> list[Def]:
-        return self.unit.parameters.get(self.symbol.body, [])
+        parameters = self.unit.parameters.get(self.symbol.body, [])
+        return parameters[1:] if self.symbol.owner and "implied" in self.symbol.modifiers else parameters
+
+    @property
+    def arity(self) -> int:
+        """How many generics it declares."""
+        return len(self.unit.generics.get(self.symbol.body, ()))
+
+    @property
+    def written(self) -> Def:
+        """For a method that is only implied by a function, whose first parameter is its receiver: that function."""
+        symbol = self.symbol
+        return self.unit.defs[self.unit.facts.scopes[symbol.body].symbol] if symbol.owner and symbol.body > 0 else self
+
+    @property
+    def home(self) -> str:
+        """The name of the type or namespace that it is a member of."""
+        holder = self if self.symbol.owner is not None else self.holder
+        return (extended_name(holder.symbol) or holder.symbol.name) if holder else ""
+
+    @property
+    def key(self) -> str:
+        """The name by which it is found."""
+        symbol = self.symbol
+        if self.kind == "constructor" and symbol.name == self.home:
+            return CONSTRUCTORS
+        return symbol.name or ("()" if "call" in symbol.modifiers else "")
 
     @property
     def holder(self) -> Def | None:
@@ -74,7 +102,7 @@ class Unit:
         for definition in self.defs:
             self._file(definition)
         for imported in facts.imports:
-            if alias := "*" if imported.name == "*" else imported.alias:
+            if "include" not in imported.modifiers and (alias := "*" if imported.name == "*" else imported.alias):
                 self.imported.setdefault(imported.scope, {}).setdefault(alias, []).append(imported)
 
     def _file(self, definition: Def) -> None:
@@ -86,11 +114,13 @@ class Unit:
         scopes = [symbol.scope]
         if symbol.owner is not None or symbol.kind == "macro":
             self.extensions.setdefault(filed_under(symbol), []).append(definition)
-            return
+            if symbol.owner is not None or not self.language.includes:  # A preprocessor's macro is a name like others.
+                return
+            scopes = [0]
         if symbol.modifiers and ("assigned" in symbol.modifiers or "field" in symbol.modifiers):
             owners = [owner.symbol.body for owner in self.around(symbol.scope) if owner.kind in TYPE_KINDS][:1]
             scopes = owners if "assigned" in symbol.modifiers else scopes + owners
-        if name := symbol.name or ("()" if "call" in symbol.modifiers else ""):
+        if name := symbol.name if symbol.name and symbol.kind != "constructor" else definition.key:
             for scope in scopes:
                 self.declared.setdefault(scope, {}).setdefault(name, []).append(definition)
 
@@ -104,7 +134,7 @@ class Unit:
 
     @cached_property
     def uses(self) -> dict[int, tuple[int, int] | Def]:
-        """Where each lambda or object literal stands: a call and a position in it, or the symbol that it is given to."""
+        """Where each lambda or object literal stands: a call and a position in it, or the symbol that gets it."""
         return self._places_of(Defined)
 
     @cached_property
@@ -133,7 +163,7 @@ class Unit:
         assigned = set()
         for definition in self.defs:
             symbol = definition.symbol
-            if symbol.kind in LOCAL_KINDS or not (symbol.name or symbol.owner):
+            if symbol.kind in LOCAL_KINDS or not (symbol.name or symbol.owner) or "implied" in symbol.modifiers:
                 continue
             if symbol.scope not in places:
                 around = list(self.around(symbol.scope))
@@ -178,6 +208,10 @@ def _qualifier(around: list[Def]) -> str:
 
 def is_callable(definition: Def) -> bool:
     return definition.kind in CALLABLE_KINDS
+
+
+def is_static(definition: Def) -> bool:
+    return "static" in definition.symbol.modifiers
 
 
 def is_injected(function: Def) -> bool:

@@ -60,6 +60,7 @@ class Closure(_Value, frozen=True):
 class Signature(_Value, frozen=True):
     parameters: tuple[Value, ...]
     returns: Value
+    receiver: Value = None
 
 
 class Union(_Value, frozen=True):

@@ -20,8 +20,16 @@ _REGISTRY = (
     ("java", "java", "java"),
     ("swift", "swift", "swift"),
     ("rust", "rust", "rs"),
+    ("kotlin", "kotlin", "kt"),
+    ("csharp", "csharp", "cs"),
+    ("php", "php", "php"),
+    ("ruby", "ruby", "rb rake"),
+    ("dart", "dart", "dart"),
+    ("c", "c", "c h"),
+    ("cpp", "cpp", "cc cpp cxx hh hpp hxx"),
+    ("objc", "objc", "m mm"),
 )
-_BY_EXTENSION = {extension: entry for entry in _REGISTRY for extension in entry[2].split()}
+BY_EXTENSION = {extension: entry for entry in _REGISTRY for extension in entry[2].split()}
 
 LANGUAGE_NAMES = tuple(name for name, _, _ in _REGISTRY)
 
@@ -29,7 +37,7 @@ LANGUAGE_NAMES = tuple(name for name, _, _ in _REGISTRY)
 def language_name(path: str) -> str:
     """Empty for a file in no language that we read."""
     _, dot, extension = path.rpartition(".")
-    entry = _BY_EXTENSION.get(extension.lower()) if dot else None
+    entry = BY_EXTENSION.get(extension.lower()) if dot else None
     return entry[0] if entry else ""
 
 
@@ -39,6 +47,6 @@ def language_for(path: str) -> Language:
 
 @cache
 def _load(extension: str) -> Language:
-    module = import_module(f"{__name__}.{_BY_EXTENSION[extension][1]}")
+    module = import_module(f"{__name__}.{BY_EXTENSION[extension][1]}")
     language: Language = getattr(module, "DIALECTS", {}).get(extension, module.LANGUAGE)
     return language

@@ -18,6 +18,7 @@
 (method_elem name: (_) @name result: (_)? @type) @definition.function
 (func_literal result: (_)? @type) @definition.lambda
 (type_parameter_declaration name: (_) @name type: (_) @type) @binding.generic
+(method_declaration receiver: (_ (_ type: [(generic_type (_ (type_elem (_) @name @binding.generic))) (pointer_type (generic_type (_ (type_elem (_) @name @binding.generic))))])))
 
 [(block) (if_statement) (expression_case) (type_case) (communication_case) (type_switch_statement)] @scope
 (for_statement) @scope.loop
@@ -27,7 +28,10 @@
 (method_declaration result: (parameter_list (_ name: (_) @name type: (_) @type) @binding.local))
 (function_declaration result: (parameter_list (_ name: (_) @name type: (_) @type) @binding.local))
 (parameter_declaration name: (_) @name type: (_) @type) @binding.parameter
-(variadic_parameter_declaration name: (_) @name type: (_) @type) @binding.parameter @modifier.variadic
+(method_elem parameters: (_ (parameter_declaration !name type: (_) @type) @binding.parameter))
+(method_declaration parameters: (_ (parameter_declaration !name type: (_) @type) @binding.parameter))
+(function_declaration parameters: (_ (parameter_declaration !name type: (_) @type) @binding.parameter))
+(variadic_parameter_declaration name: (_)? @name type: (_) @type) @binding.parameter @modifier.variadic
 (field_declaration name: (_) @name type: (_) @type tag: (_)? @tag) @binding.property
 (field_declaration !name type: [(type_identifier) @name (qualified_type name: (_) @name)] @type) @binding.property @modifier.embedded
 (var_spec name: (identifier) @name type: (_) @type value: (_)? @value) @binding.variable

@@ -66,14 +66,21 @@ class PythonModules(Modules):
         return roots
 
 
+def _is_for_type_checkers(reader: Reader, statement: Node) -> bool:
+    block = statement.parent if statement.start_point[1] else None
+    condition = block and block.parent and block.parent.child_by_field_name("condition")
+    return condition is not None and reader.text(condition).rpartition(".")[2] == "TYPE_CHECKING"
+
+
 def _read_import(reader: Reader, captures: Captures) -> Iterator[Imported]:
+    modifiers = ("type",) if _is_for_type_checkers(reader, captures["import"][0]) else ()
     for module, name, alias, _ in captured_import(reader, captures):
         if name or alias:
-            yield Imported(module, name, alias)
+            yield Imported(module, name, alias, modifiers)
         else:
             # `import a.b` depends on `a.b` and binds `a`.
             top = module.partition(".")[0]
-            yield Imported(module, "", top if top == module else "")
+            yield Imported(module, "", top if top == module else "", modifiers)
             if top != module:
                 yield Imported(top, "", top, ("implied",))
 
@@ -147,6 +154,7 @@ LANGUAGE = Language(
     super_names=frozenset(),
     self_parameter=True,
     hoists=True,
+    types_are_values=True,
     constructor="__init__",
     constructs_by_call=True,
     generic_calls=False,

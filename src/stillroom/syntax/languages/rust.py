@@ -36,7 +36,7 @@ _EXPRESSION_MACRO = re.compile(
 
 
 def _macros_as_calls(source: bytes) -> Iterator[bytes]:
-    """The grammar leaves a macro's arguments unparsed, and with them a third of all calls: so let macros look like calls."""
+    """The grammar leaves a macro's arguments unparsed, and with them a third of all calls: make macros calls."""
     with_arrays = source.replace(b"vec![", b"    [")
     yield _ANY_MACRO.sub(b"_", with_arrays)
     yield _EXPRESSION_MACRO.sub(rb"\1_", with_arrays)
@@ -47,11 +47,11 @@ class RustModules(Modules):
         if module == _THIS_MODULE:
             return importer
         if module == "crate":
-            return self._crate_root(importer)
+            return self.root(importer)
         return self.child(importer, module) or self._libraries.get(module)
 
     def child(self, module: str, name: str) -> str | None:
-        owns_folder = basename(module) == "mod.rs" or self._crate_root(module) == module
+        owns_folder = basename(module) == "mod.rs" or self.root(module) == module
         if name == "super":
             folder = dirname(dirname(module)) if basename(module) == "mod.rs" else dirname(module)
             return self._first(f"{folder}.rs", *(join(folder, file) for file in ("mod.rs", "lib.rs", "main.rs")))
@@ -59,7 +59,7 @@ class RustModules(Modules):
         found = self._first(join(folder, f"{name}.rs"), join(folder, name, "mod.rs"))
         return found if found != module and name not in ("lib", "main") else None
 
-    def _crate_root(self, path: str) -> str:
+    def root(self, path: str) -> str:
         if basename(dirname(path)) in _FOLDERS_OF_CRATES and not self._first(join(dirname(path), "mod.rs")):
             return self._first(join(dirname(path), "main.rs")) or path
         if basename(path) in ("lib.rs", "main.rs"):

@@ -1,6 +1,6 @@
 """Swift."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 import tree_sitter_swift
@@ -9,7 +9,7 @@ from tree_sitter import Node
 from stillroom.syntax import forms
 from stillroom.syntax.facts import EXPECTED, LIST, MAP, Apply, Expr, FunctionType, Instance, Literal, Member, Result
 from stillroom.syntax.forms import children, each, inner, of_type
-from stillroom.syntax.language import Language
+from stillroom.syntax.language import Captures, Language
 from stillroom.syntax.modules import Modules, folders_above
 from stillroom.syntax.reader import Reader
 
@@ -27,6 +27,31 @@ class SwiftModules(Modules):
     @cached_property
     def _targets(self) -> dict[str, str]:
         return {target.name: target.folder for target in self.packages("swift")}
+
+
+# As patterns, these two would take most of the time in which the query is compiled.
+def _property(_reader: Reader, captures: Captures) -> Iterator[Captures]:
+    node = captures["property"][0]
+    for name in node.children_by_field_name("name"):
+        found = _declared(name)
+        yield {"definition.property" if "body" in found else "binding.variable": [node], **found}
+
+
+def _conditions(_reader: Reader, captures: Captures) -> Iterator[Captures]:
+    for name in captures["conditions"][0].children_by_field_name("bound_identifier"):
+        if "value" in (found := _declared(name)):
+            yield {"binding.local": [name], **found}
+
+
+def _declared(name: Node) -> Captures:
+    found, following = {"name": [name]}, name.next_sibling
+    if following and following.type == "type_annotation":
+        found["type"], following = [following], following.next_sibling
+    if following and following.type == "=" and (value := following.next_sibling):
+        found["value"] = [value]
+    elif following and following.type == "computed_property":
+        found["body"] = [following]
+    return found
 
 
 def _user_type(reader: Reader, node: Node) -> Expr:
@@ -103,6 +128,7 @@ LANGUAGE = Language(
     family="swift",
     grammar=tree_sitter_swift.language,
     query="swift.scm",
+    refiners={"property": _property, "conditions": _conditions},
     forms={
         **each(forms.name, "simple_identifier type_identifier self_expression super_expression"),
         "user_type": _user_type,

@@ -13,7 +13,7 @@
 (deinit_declaration "deinit" @name) @definition.function
 (subscript_declaration "subscript" @name) @definition.function
 (subscript_declaration "->" . (_) @type) @definition.function
-(property_declaration (pattern) @name (type_annotation) @type (computed_property) @body) @definition.property
+(property_declaration) @property
 (lambda_literal) @definition.lambda
 (lambda_literal (statements . (_) @return .))
 (type_parameter . (type_identifier) @name (_)? @type) @binding.generic
@@ -31,12 +31,9 @@
 (parameter (simple_identifier) @name . ":" (function_type)) @binding.parameter @modifier.closure
 (lambda_parameter (simple_identifier) @name .) @binding.parameter
 (lambda_parameter (simple_identifier) @name . ":" (_) @type .) @binding.parameter
-(property_declaration (pattern) @name . (type_annotation)? @type . "=" . (_) @value) @binding.variable
-(property_declaration (pattern) @name . (type_annotation) @type !computed_value) @binding.variable
 (protocol_property_declaration (pattern (simple_identifier) @name) (type_annotation) @type) @binding.property
 (enum_entry name: (simple_identifier) @name) @binding.property @modifier.case
-(guard_statement bound_identifier: (_) @name @binding.local . "=" . (_) @value)
-(if_statement bound_identifier: (_) @name @binding.local . "=" . (_) @value)
+[(guard_statement) (if_statement) (while_statement)] @conditions
 (for_statement item: (_) @name collection: (_) @value.element) @binding.local
 (switch_pattern) @name @binding.local
 (catch_block error: (_) @name @binding.local)

@@ -8,18 +8,20 @@ import tree_sitter_typescript
 from tree_sitter import Node
 
 from stillroom.syntax import forms
+from stillroom.syntax.doctypes import add_documented_types
 from stillroom.syntax.facts import AWAITED, ELEMENT, LIST, TUPLE, TYPE_OF, Apply, Expr, Instance, Member, Part
 from stillroom.syntax.forms import children, each, inner, of_type, through
 from stillroom.syntax.language import Captures, Imported, Language
+from stillroom.syntax.languages import prototypes
 from stillroom.syntax.languages.node_modules import NodeModules
 from stillroom.syntax.reader import Reader
+from stillroom.syntax.redact import blanked
 
 _SCRIPT_BLOCK = re.compile(
     rb"<!--.*?-->|<script\b(?:\"[^\"]*\"|'[^']*'|[^>\"'])*>(.*?)</script", re.DOTALL | re.IGNORECASE
 )
 _UNENDED_SIGNATURE = re.compile(rb"([\w>\]})][ \t]*\n(?:[ \t]*(?:/[/*][^\n]*|\*[^\n]*)?\n)*[ \t]*)[ \t]<")
 _IMPORTED_TYPE = re.compile(rb"(?<=typeof )import\(['\"][^\n)]*\)|\bimport\(['\"][^\n)]*\)(?=\.[A-Z])")
-_BLANKS = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
 def _mended(source: bytes) -> Iterator[bytes]:
@@ -30,7 +32,7 @@ def _mended(source: bytes) -> Iterator[bytes]:
 
 
 def _only_scripts(source: bytes) -> Iterator[bytes]:
-    kept = bytearray(source.translate(_BLANKS))
+    kept = bytearray(blanked(source))
     for block in _SCRIPT_BLOCK.finditer(source):
         if block[1]:
             kept[block.start(1) : block.end(1)] = block[1]
@@ -71,11 +73,18 @@ def _call(reader: Reader, node: Node) -> Expr:
     alias = reader.text(arguments[0])
     if node.id not in reader.read_calls:
         reader.read_calls[node.id] = alias
-        reader.add_import(node, Imported(alias[1:-1], "", alias, ("dynamic", reader.text(callee))))
+        # It can stand for the module's default export, and so must mention it.
+        reader.add_import(node, Imported(alias[1:-1], "", alias, ("dynamic", reader.text(callee), "default")))
     return alias
 
 
 _component = forms.call(inner("name"), None, "element")
+
+
+def _call_or_object(reader: Reader, node: Node) -> Expr:
+    """`Object.create(…)` makes an object that can be given methods, as a literal does."""
+    result = _call(reader, node)
+    return forms.defined(reader, node) or result
 
 
 def _element(reader: Reader, node: Node) -> Expr:
@@ -169,7 +178,10 @@ LANGUAGE = Language(
     modifiers=frozenset({"async", "static", "private", "protected", "public", "readonly", "abstract", "get", "set"}),
     modules=NodeModules,
     exports="export",
+    export_statements=True,
+    own_module_name="exports",
     hoists=True,
+    types_are_values=True,
     merges_types=True,
     constructor="constructor",
     literal_types={"string": "string", "template": "string", LIST: "Array"},
@@ -181,4 +193,15 @@ LANGUAGE = Language(
 )
 _TYPESCRIPT = replace(LANGUAGE, grammar=tree_sitter_typescript.language_typescript, extra_patterns="", prepare=_mended)
 _COMPONENT = replace(_TYPESCRIPT, prepare=_only_scripts)
-DIALECTS = {"ts": _TYPESCRIPT, "mts": _TYPESCRIPT, "cts": _TYPESCRIPT, "vue": _COMPONENT, "svelte": _COMPONENT}
+_PROTOTYPES = replace(
+    LANGUAGE,
+    query="prototypes.scm typescript.scm",
+    refiners=prototypes.REFINERS,
+    finishers=(add_documented_types, prototypes.hoist_assignments),
+    forms={**LANGUAGE.forms, **prototypes.FORMS, "call_expression": _call_or_object},
+)
+DIALECTS = {
+    **dict.fromkeys(("ts", "mts", "cts"), _TYPESCRIPT),
+    **dict.fromkeys(("js", "cjs", "mjs"), _PROTOTYPES),
+    **dict.fromkeys(("vue", "svelte"), _COMPONENT),
+}
