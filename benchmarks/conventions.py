@@ -31,7 +31,7 @@ def violations(verdict: Verdict) -> list[tuple[str, str]]:
 
 
 def score(cases: Path, corpus: Path, scratch: Path) -> Counter[str]:
-    """A case is caught if a mined rule fires on its bad version and not on its good one, with the written rules gone."""
+    """A case is caught if, with the written rules gone, a mined one fires on its bad version only."""
     spec, root = tomllib.loads(cases.read_text("utf-8")), cloned(corpus / cases.stem, scratch)
     git(root, "rm", "-rq", "--ignore-unmatch", "--", *(f":(glob){pattern}" for pattern in spec["remove"]))
     git(root, "commit", "-qm", "Remove the written rules")

@@ -88,7 +88,7 @@ class Codebase:
             path for path in self.paths if path.count("/") <= _LINT_SETTINGS_DEPTH and _LINT_SETTINGS.search(path)
         )
         text = "\n".join(map(self.text, settings))
-        return set(re.findall(r"[\w-]+", re.sub(r"(?m)^\s*(#|//).*|ignore\s*=\s*\[[^]]*\]|^.*\boff\b.*", "", text)))
+        return set(re.findall(r"[\w-]+", re.sub(r"(?m)^[ \t]*(#|//).*|ignore\s*=\s*\[[^][]*\]|^.*\boff\b.*", "", text)))
 
     def supports_tests(self, path: str) -> bool:
         """Test code, or a library for tests."""

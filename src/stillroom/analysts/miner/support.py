@@ -32,7 +32,9 @@ class Bar(NamedTuple):
 KNOWN = Bar(0.86, 0.62, 3)
 """For a choice that projects are known to make."""
 LENIENT = Bar(0.8, 0.68, 10)
-STRICT = Bar(0.97, 0.85, 8, narrow=False)
+"""For a rule that projects are known to keep with many exceptions."""
+STRICT = Bar(0.95, 0.8, 8, narrow=False)
+"""For what most code does anyway, where only nearly all of it shows a rule."""
 FOUND = Bar(0.93, 0.74, 5)
 """For a regularity that was searched for among many, where some are bound to be chance."""
 _IN_A_FOLDER = Bar(0.95, 0.84, 8)

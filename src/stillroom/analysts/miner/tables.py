@@ -33,12 +33,18 @@ class Entry(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, dict=True)
     when: Condition = {}
     linted: str = ""
     """Words that show, in a linter's settings, that the linter sees to this."""
+    once: bool = False
+    """The choice is made for a whole file. So are all those of tests, where a file's own style is the one to follow."""
     lenient: bool = False
     """Projects that have this rule are known to keep many exceptions to it."""
     strict: bool = False
     """Most code leans this way, so that only nearly all of it shows a rule."""
     pooled: bool = False
     """Production code and tests vote together."""
+
+    @property
+    def is_by_file(self) -> bool:
+        return self.once or self.roles == ("test",)
 
     @property
     def bar(self) -> Bar:
@@ -81,7 +87,7 @@ class Habit(Entry, kw_only=True):
 
     @property
     def check(self) -> FactCheck:
-        return FactCheck(self.when, self.expect, self.forbid)
+        return FactCheck(self.when, self.expect, self.forbid, self.is_by_file)
 
 
 class Capability(msgspec.Struct, forbid_unknown_fields=True):

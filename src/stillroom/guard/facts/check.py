@@ -24,6 +24,8 @@ class FactCheck(
     when: Condition = {}
     expect: Condition = {}
     forbid: Condition = {}
+    once: bool = False
+    """Only a file's first violation is reported: for a choice that is made for a whole file, such as a library."""
 
     def __post_init__(self) -> None:
         if not self.forbid and not (self.when and self.expect):

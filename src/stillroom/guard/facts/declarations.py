@@ -39,7 +39,8 @@ def declaration_sites(file: Reading) -> Iterator[Site]:
         if symbol.type is not None and unit.language.family == "python":
             yield from _annotation_sites(file, symbol)
         kind = _KINDS.get(symbol.kind)
-        if not kind or definition.index not in unit.entities or "assigned" in symbol.modifiers:
+        is_overload = symbol.decorators and symbol.decorators[0].endswith("overload")  # Only a signature.
+        if not kind or definition.index not in unit.entities or "assigned" in symbol.modifiers or is_overload:
             continue
         kind = "field" if "case" in symbol.modifiers else kind
         holder = definition.holder

@@ -38,4 +38,5 @@ class FileJudge:
         exact = [name for name in patterns_of(check.forbid.get("name", [])) if "*" not in name]
         doubtful = table.select(check.when | check.forbid | {"name": [UNKNOWN + last_name(name) for name in exact]})
         uncertain = {line for row in doubtful for part, lines in table.places[row] if part in covered for line in lines}
-        return Judgement(sorted(conforming), sorted(violating), sorted(uncertain - violating - conforming))
+        reported = sorted(violating)[: 1 if check.once else None]
+        return Judgement(sorted(conforming), reported, sorted(uncertain - violating - conforming))

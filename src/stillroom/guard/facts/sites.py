@@ -28,7 +28,9 @@ def sites_in(resolver: Resolver, unit: Unit, role: str) -> Iterator[tuple[Part, 
     readers = (import_sites, call_sites, construct_sites, reference_sites, declaration_sites)
     with suppress(RecursionError):  # Absurd nesting costs the rest of this one file.
         for line, traits in chain.from_iterable(read(file) for read in readers):
-            (tests if line in inline_tests else own).setdefault(SEPARATOR.join(traits), []).append(line)
+            (tests if line in inline_tests else own).setdefault(SEPARATOR.join(traits).replace("\n", " "), []).append(
+                line
+            )
     language = language_name(unit.path)
     yield Part(unit.path, language, role), own
     if tests:

@@ -117,6 +117,7 @@ def _drop_ins(corpus: Corpus) -> Iterator[Claim]:
     for (winner, offered), (loser, used) in permutations(sorted(one for one in members.items() if len(one[1]) > 1), 2):
         shared = sorted(offered & used)
         if len(shared) >= max(2, _DROP_IN_SHARE * len(used)) and _short(loser) in re.split(r"[-_]", _short(winner)):
+            twins = {root: [f"{root}.{name}" for name in sorted(offered)] for root in (winner, loser)}
             yield Claim(
                 family="mirror",
                 subject=f"{winner} {loser}",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from stillroom.analysts.miner.claims import Claim, recipe_for
 from stillroom.analysts.miner.codebase import Codebase
 from stillroom.analysts.miner.families.commands import MANAGERS
-from stillroom.analysts.miner.wording import code
+from stillroom.analysts.miner.wording import code, listed
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Evidence, Recipe
 
@@ -15,7 +15,7 @@ _FLOORS = (
         "python",
         "Python",
         r"pyproject\.toml|setup\.(cfg|py)",
-        r"^\s*(?:requires-python|python_requires)\W+>= ?(\d+\.\d+)",
+        r"^[ \t]*(?:requires-python|python_requires)\W+>= ?(\d+\.\d+)",
     ),
     ("go", "Go", r"go\.mod", r"^go (\d+\.\d+)"),
     ("rust", "Rust", r"Cargo\.toml", r'^rust-version = "(\d+\.\d+)'),
@@ -47,6 +47,7 @@ def project(codebase: Codebase) -> Iterator[Recipe]:
     if codebase.corpora:
         family = codebase.corpora[0].family
         yield from _floor(codebase, family)
+        yield from _platforms(codebase)
         yield from _manager(codebase, family)
         yield from _no_dependencies(codebase)
         yield from _commit_subjects(codebase)
@@ -65,6 +66,14 @@ def _floor(codebase: Codebase, family: str) -> Iterator[Recipe]:
         yield _recipe("oldest version", f"use nothing that needs more than {version}", why, 0.5, evidence)
 
 
+def _platforms(codebase: Codebase) -> Iterator[Recipe]:
+    found = list(codebase.search_root(r"Package\.swift", r"\.(iOS|macOS|tvOS|watchOS|visionOS)\(\.v([\d_]+)\)"))
+    if found:
+        systems = listed([f"{system[1]} {system[2].replace('_', '.')}" for system, _ in found], limit=4)
+        do = f"put `@available` on whatever needs more than {systems}"
+        yield _recipe("oldest systems", do, "`Package.swift` promises that they are enough.", 0.5, found[0][1])
+
+
 def _manager(codebase: Codebase, family: str) -> Iterator[Recipe]:
     usual, locks = _LOCKS.get(family, ("", {}))
     for lock in [lock for lock in locks if lock in codebase.paths][:1]:
@@ -79,7 +88,7 @@ def _no_dependencies(codebase: Codebase) -> Iterator[Recipe]:
         size = sum(corpus.packages[part] is package for part in corpus.by_role["source"])
         needs = [dependency for dependency in package.dependencies if not dependency.development]
         is_main = not package.folder and size >= max(_SIZEABLE, len(corpus.by_role["source"]) / 2)
-        if is_main and package.dependencies and not needs and package.ecosystem == "npm":
+        if is_main and not needs and corpus.family in ("javascript", "swift"):
             do, why = f"keep {code(package.name)} free of runtime dependencies", f"Its {size} files do without any."
             yield _recipe("no dependencies", do, why, 0.7, Evidence(package.manifest, 1))
 

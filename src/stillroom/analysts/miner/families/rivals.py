@@ -7,6 +7,7 @@ from posixpath import dirname
 
 from stillroom.analysts.miner.claims import Claim, settle
 from stillroom.analysts.miner.codebase import Corpus
+from stillroom.analysts.miner.support import STRICT
 from stillroom.analysts.miner.tables import Entry, Option, Rivals
 from stillroom.analysts.miner.wording import IDIOMS, home_of, listed, located
 from stillroom.guard.facts import FactCheck
@@ -81,10 +82,10 @@ def _claim(
         dont=group.title.replace("{}", listed([option.label for option in others], "or", limit=5)),
         why=group.why,
         weight=weight_of(corpus, group) * surprise,
-        check=FactCheck(group.when, {group.trait: winner.patterns}, {group.trait: forbidden}),
+        check=FactCheck(group.when, {group.trait: winner.patterns}, {group.trait: forbidden}, group.is_by_file),
         roles=group.roles,
         home=home,
-        bar=group.bar,
+        bar=group.bar if surprise >= 1 else group.bar._replace(share=STRICT.share),
         pooled=group.pooled,
     )
 

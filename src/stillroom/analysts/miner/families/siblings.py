@@ -15,6 +15,7 @@ from stillroom.guard.scope import Role
 from stillroom.knowledge.recipe import Recipe
 
 _MAX_SHARE_ELSEWHERE = 0.3
+_ROLES: tuple[Role, ...] = ("source", "test")
 _SAME_MEMBERS = 0.6
 _BAR = FOUND._replace(narrow=False)
 _FIRST_LOOK = 0.8
@@ -64,10 +65,10 @@ class _Likeness(NamedTuple):
 def siblings(corpus: Corpus) -> Iterator[Recipe]:
     found = [
         likeness
-        for role in ("source", "test")
+        for role in _ROLES
         for (kind, trait), shared in _SHARED.items()
         if role == "source" or kind == "type"
-        for likeness in _likenesses(corpus, role, kind, trait, shared)  # type: ignore[arg-type]
+        for likeness in _likenesses(corpus, role, kind, trait, shared)
     ]
     kept: list[_Likeness] = []
     for one in sorted(found, key=lambda one: (-one.recipe.rank, one.recipe.id)):

@@ -67,12 +67,12 @@ def _fixtures(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:
 
 
 def _layout(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:
-    """Where a test sits, seen from the file that it is named after. Go and Java leave no choice."""
+    """Where a test sits, seen from the file that it is named after. Go leaves no choice."""
     folders = defaultdict(set)
     for part in corpus.by_role["source"]:
         folders[basename(corpus.paths[part]).rpartition(".")[0]].add(dirname(corpus.paths[part]))
     layouts = defaultdict(set)
-    for part in tests if corpus.family not in ("go", "jvm") else ():
+    for part in tests if corpus.family != "go" else ():
         path = corpus.paths[part]
         found = _TEST_NAME.fullmatch(basename(path))
         if corpus.codebase.roles[path] == "source":
