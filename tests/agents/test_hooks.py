@@ -58,6 +58,8 @@ def test_stop_names_shell_edits_once_and_not_the_users_own(shop, hook):
     assert "shop/cart.py:2" in told
     assert "stock.py" not in told
     assert hook("Stop") == ""
+    shop.commit({"shop/invoice.py": PRINTS})
+    assert "shop/invoice.py:2" in hook("Stop")
 
 
 def test_many_findings_are_cut_and_counted(shop, hook):

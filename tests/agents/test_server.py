@@ -49,6 +49,8 @@ def test_everyday_tools(shop, connect, tmp_path, make_repo):
         [event] = spool.tail(shop.project.workspace)
         assert (event.task, event.used) == ("update the invoice", ("file:shop/cart.py",))
 
+        (shop.root / "shop/invoice.py").unlink()
+        assert "file shop/invoice.py" not in agent("recall", task="update the invoice")
         shop.git("worktree", "add", "-q", str(tmp_path / "other"))
         assert "update_cart" in agent("graph", question="callers", symbol="say", path=str(tmp_path / "other"))
         stranger = make_repo({"a.py": "x = 1\n"}, "stranger")

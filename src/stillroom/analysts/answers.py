@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -17,6 +18,11 @@ _PLANES = {"skill": "command or skill", "soul": "rule"}
 def one_line(text: str) -> str:
     line = " ".join("".join(c if c.isprintable() else " " for c in text[: 2 * MAX_LINE]).split())
     return line if len(line) <= MAX_LINE else f"{line[:MAX_LINE]}…"
+
+
+def still_there(items: list[Recalled], root: Path) -> list[Recalled]:
+    """The matrix is older than the working tree, and may be another worktree's."""
+    return [item for item in items if item.plane != "file" or (root / item.id).exists()]
 
 
 def recalled_line(item: Recalled) -> str:

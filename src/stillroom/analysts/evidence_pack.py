@@ -48,7 +48,7 @@ def evidence_pack(
     view: GraphView, dimension: Dimension, known: Iterable[Recipe], size: int = EXCERPT_CHARACTERS
 ) -> EvidencePack:
     """`known` are the recipes that need not be found again. `size` limits the excerpts, in characters."""
-    files = _files_of(view, dimension)
+    files = files_of(view, dimension)
     calls = view.snapshot.table("calls").filter(pl.col("file").is_in(files))
     excerpts = list(_excerpts(view, _ranked(view, dimension, files, calls), size))
     sections = {
@@ -71,7 +71,7 @@ def _findings(dimension: Dimension, known: Iterable[Recipe]) -> Iterator[str]:
         yield f"- and {len(recipes) - SHOWN_RECIPES} more"
 
 
-def _files_of(view: GraphView, dimension: Dimension) -> list[str]:
+def files_of(view: GraphView, dimension: Dimension) -> list[str]:
     files = view.snapshot.table("files")
     if dimension.languages:
         files = files.filter(pl.col("language").is_in(dimension.languages))
@@ -79,19 +79,19 @@ def _files_of(view: GraphView, dimension: Dimension) -> list[str]:
 
 
 @cache
-def _cues() -> dict[str, str]:
+def cues() -> dict[str, str]:
     return tomllib.loads((Path(__file__).with_name("data") / "cues.toml").read_text("utf-8"))
 
 
-def _bears_on(dimension: Dimension, column: str) -> pl.Expr:
-    words = "|".join(_cues().get(dimension.id, "*").split()).replace("*", "[a-z]*")
+def bears_on(dimension: Dimension, column: str) -> pl.Expr:
+    words = "|".join(cues().get(dimension.id, "*").split()).replace("*", "[a-z]*")
     spaced = pl.col(column).str.replace_all("([a-z0-9])([A-Z])", "${1} ${2}").str.to_lowercase()
     return spaced.str.contains(f"(^|[^a-z])({words})s?($|[^a-z])").fill_null(False)
 
 
 def _outside_calls(dimension: Dimension, calls: pl.DataFrame) -> list[str]:
     # A name with no dot is the language's own, which every file uses.
-    outside = calls.filter(pl.col("external").str.contains(".", literal=True), _bears_on(dimension, "external"))
+    outside = calls.filter(pl.col("external").str.contains(".", literal=True), bears_on(dimension, "external"))
     ranked = outside.group_by("external").agg(pl.col("file").n_unique().alias("files"), pl.first("file", "line"))
     rows = ranked.sort("files", "external", descending=[True, False]).head(SHOWN_NAMES).rows()
     return [f"- `{name}`: {count}, as at {file}:{line}" for name, count, file, line in rows]
@@ -105,10 +105,10 @@ def _ranked(view: GraphView, dimension: Dimension, files: list[str], calls: pl.D
         .group_by("target")
         .agg(users=pl.col("file").n_unique(), used_at=pl.format("{}:{}", "file", "line").first())
     )
-    fitting_calls = calls.filter(_bears_on(dimension, "name") | _bears_on(dimension, "external"))
+    fitting_calls = calls.filter(bears_on(dimension, "name") | bears_on(dimension, "external"))
     fit = (
-        3 * _bears_on(dimension, "name").cast(int)
-        + _bears_on(dimension, "file").cast(int)
+        3 * bears_on(dimension, "name").cast(int)
+        + bears_on(dimension, "file").cast(int)
         + pl.col("id").is_in(fitting_calls["caller"].implode()).cast(int)
     )
     entities = (

@@ -19,9 +19,10 @@ _DETACHED_ON_WINDOWS = 0x08000000 | 0x00000200
 
 
 def detach(workspace: Workspace, job: str, *arguments: str) -> None:
-    # -P keeps the current folder off the import path, where a repository could put a module of its own.
+    # Not started in the repository, whose files `-m` would put on the import path.
     subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, job, str(workspace.home), str(workspace.root), *arguments],
+        [sys.executable, "-m", __name__, job, str(workspace.home), str(workspace.root), *arguments],
+        cwd=workspace.home,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

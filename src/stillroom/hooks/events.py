@@ -9,14 +9,14 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stillroom.analysts.answers import AGENTS_NOTE, finding_line, one_line, recalled_line
+from stillroom.analysts.answers import AGENTS_NOTE, finding_line, one_line, recalled_line, still_there
 from stillroom.hooks.entry import tokens_in
 from stillroom.hooks.payload import Payload
 from stillroom.hooks.session import Session
 from stillroom.hooks.trees import project_at, project_of
 
 if TYPE_CHECKING:
-    from stillroom.guard.model import Finding
+    from stillroom.guard.model import Finding, Verdict
     from stillroom.project import Project
 
 RECALL_TOKENS = 500
@@ -30,7 +30,7 @@ _ROOM_FOR_THE_REST = 15
 def on_start(payload: Payload, session: Session) -> str:
     from stillroom.hooks.background import detach
 
-    session.begin()
+    session.begin(again=payload.text("source") == "resume")
     workspace = project_at(payload.folder).workspace
     snapshots = workspace.snapshots
     age = time.time() - snapshots.pointer("knowledge").published_at
@@ -46,7 +46,8 @@ def on_prompt(payload: Payload, session: Session) -> str:
     session.begin()
     spool_calls(session)
     session.task = task = mask(payload.text("prompt"))[:MAX_PROMPT]
-    found = project_at(payload.folder).recall(task, budget=RECALL_TOKENS, build=False)
+    project = project_at(payload.folder)
+    found = still_there(project.recall(task, budget=RECALL_TOKENS, build=False), project.workspace.root)
     lines = [(f"{item.plane}:{item.id}", recalled_line(item)) for item in found if AGENTS_NOTE not in item.summary]
     return _news(session, payload, "stillroom recalls these as likely to matter to this task:", lines, RECALL_TOKENS)
 
@@ -66,7 +67,7 @@ def after_edit(payload: Payload, session: Session) -> str:
     if project is None:
         return ""
     session.worked_in(project.workspace.root)
-    findings = [finding for finding in project.guard([file]).findings if finding.state == "violation"]
+    findings = _violations(project.guard([file]))
     heading = "stillroom's guard finds that this file now departs from the repository's conventions:"
     lines = list(_finding_lines("edit", project, findings))
     if text := _news(session, payload, heading, lines, FINDING_TOKENS, "; `stillroom guard` lists them"):
@@ -97,7 +98,7 @@ def on_end(payload: Payload, session: Session) -> str:
     from stillroom.hooks.background import detach
 
     # Cursor's transcripts have a format of their own.
-    transcript = "" if payload.from_cursor else payload.text("transcript_path")
+    transcript = "" if payload.from_cursor else str(payload.folder / Path(payload.text("transcript_path")).expanduser())
     detach(project_at(payload.folder).workspace, "archive", session.folder.name, transcript)
     return ""
 
@@ -112,11 +113,13 @@ HANDLERS = {
 }
 
 
+def _violations(verdict: Verdict) -> list[Finding]:
+    return [finding for finding in verdict.findings if finding.state == "violation"]
+
+
 def _unfixed(project: Project, session: Session) -> list[Finding]:
     """A file that was last written before the conversation began is the user's own work in progress."""
-    root, began_at = project.workspace.root, session.began_at
-    findings = project.guard().findings
-    return [f for f in findings if f.state == "violation" and (root / f.file).stat().st_mtime >= began_at]
+    return _violations(project.guard_written_since(session.began_at) if session.began_at else project.guard())
 
 
 def _finding_lines(when: str, project: Project, findings: list[Finding], folder: str = "") -> Iterator[tuple[str, str]]:

@@ -22,8 +22,8 @@ class Session:
     def named(cls, home: Path, name: str) -> "Session":
         return cls(sessions_folder(home) / file_name(name))
 
-    def begin(self) -> None:
-        if not self.began_at:
+    def begin(self, again: bool = False) -> None:
+        if again or not self.began_at:
             write_atomically(self.folder / "began", b"")
 
     @property

@@ -74,8 +74,8 @@ def install(workspace: Workspace, name: str, events: Mapping[str, str], shared: 
         if file.is_changed:
             file.save()
             done.changed.append(file.name)
-        # Whatever else is left in a personal file stays personal.
-        if workspace.in_git and not (remove and file.path.exists()):
+        # What Claude Code has added to its personal file meanwhile stays personal.
+        if workspace.in_git and not (remove and file.name == HOOK_SETTINGS and file.path.exists()):
             _set_excluded(workspace, file.name, not (shared or remove))
     return done
 

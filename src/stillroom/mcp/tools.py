@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-from stillroom.analysts.answers import AGENTS_NOTE, recalled_line
+from stillroom.analysts.answers import AGENTS_NOTE, recalled_line, still_there
 from stillroom.analysts.submission import Batch
 from stillroom.errors import UsageError
 from stillroom.knowledge.recipe import State
@@ -93,6 +93,7 @@ class DimensionComplete(Arguments):
 @tool("recall", Recall)
 def recall(project: Project, asked: Recall) -> Iterator[str]:
     found = project.recall(asked.task, asked.k or None, asked.planes, open_files=asked.open_files)
+    found = still_there(found, project.workspace.root)
     project.begin_task(asked.task, asked.open_files)
     yield from map(recalled_line, found) if found else ["Nothing known here bears on that task."]
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stillroom.errors import StillroomError, UsageError
@@ -12,6 +13,7 @@ from stillroom.project.pipeline import Pipeline
 if TYPE_CHECKING:
     from stillroom.analysts.mission import Mission
     from stillroom.graph.sources import Sources
+    from stillroom.guard.model import Verdict
     from stillroom.tools.present import Present
     from stillroom.tools.task import Task
     from stillroom.tools.view import GraphView
@@ -37,6 +39,15 @@ class ConnectedAgent(Pipeline):
         from stillroom.tools import READ_TOOLS
 
         return READ_TOOLS[name].call(self._current_view(), arguments)
+
+    def guard_written_since(self, moment: float) -> Verdict:
+        """Check the files that were saved at or after a Unix time, committed or not."""
+        from stillroom.guard.model import Verdict
+        from stillroom.knowledge.guarding import guard
+
+        sources, root = self._present_sources(), self.workspace.root
+        written = [Path(path) for path in sources.files if (root / path).stat().st_mtime >= moment]
+        return guard(sources, written, None, False, False) if written else Verdict([], False, 0, [], [], [])
 
     def begin_task(self, task: str, open_files: Iterable[str] = ()) -> None:
         """Files that are used from now on count towards this task, in later recalls."""

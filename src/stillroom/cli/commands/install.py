@@ -40,6 +40,7 @@ def command(client: str, shared: bool, remove: bool, as_json: bool) -> None:
     if not remove:
         done.notes += [_BY_THE_SERVER, *[_BY_THE_HOOKS] * done.hooks, _KEPT.format(home=workspace.home)]
     if done.changed and not remove:
+        done.notes.append("Commit it to share it." if shared else "These settings are personal, and git ignores them.")
         done.notes.append("Restart the agent, and approve the server when it asks.")
     if as_json:
         echo_json(done)
