@@ -5,7 +5,7 @@ from collections import Counter
 import dagster as dg
 
 from stillroom.assets.metadata import Result, made, markdown_table
-from stillroom.graph.panorama import Panorama, build_panorama, mermaid, profile
+from stillroom.graph.panorama import Panorama, build_panorama, profile
 from stillroom.knowledge.audit import Audit, audit
 from stillroom.knowledge.dimensions import Plan, choose_dimensions
 from stillroom.resources.bootstrap import Bootstrap
@@ -17,10 +17,15 @@ from stillroom.store.superseding import SupersededError
 def panorama(bootstrap: Bootstrap) -> Result:
     """Each module's role and layer, hot spots, cycles and entry points."""
     found = bootstrap.once("panorama", Panorama, lambda: build_panorama(bootstrap.workspace, bootstrap.graph))
+    layered = sorted((each for each in found.modules if each.layer is not None), key=lambda each: -(each.layer or 0))
+    rows = (
+        (each.layer, each.name, each.role, ", ".join(link.target for link in found.links if link.source == each.name))
+        for each in layered
+    )
     return made(
         bootstrap.ticket.stamp,
         profile=dg.MetadataValue.md(profile(found)),
-        module_graph=dg.MetadataValue.md(f"```mermaid\n{mermaid(found)}\n```"),
+        module_graph=markdown_table(("layer", "module", "role", "depends on"), rows),
     )
 
 

@@ -8,6 +8,7 @@ import dagster as dg
 import msgspec
 from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemotePartitionSetOrigin, RemoteRepositoryOrigin
+from dagster._core.storage.tags import WILL_RETRY_TAG
 from dagster._core.utils import make_new_backfill_id
 
 from stillroom.errors import StillroomError, UsageError
@@ -89,22 +90,21 @@ def _on_workers(runner: Runner, outcomes: dict[str, Outcome], options: Options, 
         request = instance.get_backfill(backfill_id) or request
         records = instance.get_run_records(dg.RunsFilter.for_backfill(backfill_id), ascending=True)
         for key, before in outcomes.items():
-            outcomes[key] = _outcome(
-                key, [each for each in records if each.dagster_run.tags["dagster/partition"] == key]
-            )
+            attempts = [each for each in records if each.dagster_run.tags["dagster/partition"] == key]
+            outcomes[key] = _outcome(key, attempts, instance.run_retries_enabled)
             if outcomes[key].state != before.state:
                 tell(outcomes[key])
         if request.status == BulkActionStatus.FAILED:
             raise StillroomError(f"the daemon could not run backfill {backfill_id}; `stillroom ui` shows why")
-        submitting = request.status == BulkActionStatus.REQUESTED and len(records) < len(outcomes)
-        if not submitting and all(
-            each.state in ("completed", "failed") or not each.attempts for each in outcomes.values()
-        ):
+        states = [
+            each.state for each in outcomes.values() if each.attempts or request.status == BulkActionStatus.REQUESTED
+        ]
+        if set(states) <= {"completed", "failed"}:
             return
         time.sleep(_POLL_SECONDS)
 
 
-def _outcome(key: str, attempts: list[dg.RunRecord]) -> Outcome:
+def _outcome(key: str, attempts: list[dg.RunRecord], retries: bool) -> Outcome:
     if not attempts:
         return Outcome(key)
     run = attempts[-1].dagster_run
@@ -112,7 +112,7 @@ def _outcome(key: str, attempts: list[dg.RunRecord]) -> Outcome:
     if run.is_success:
         state = "completed"
     elif run.is_finished:
-        state = "retrying" if run.is_failure and len(attempts) <= RETRIES else "failed"
+        state = "retrying" if retries and run.is_failure and run.tags.get(WILL_RETRY_TAG) != "false" else "failed"
     else:
         state = "running" if run.status == dg.DagsterRunStatus.STARTED else "waiting"
     problem = f"run {run.run_id} ended as {run.status.value.lower()}" if state == "failed" else ""

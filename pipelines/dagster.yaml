@@ -13,7 +13,7 @@ concurrency:
 
 run_retries:
   enabled: true
-  max_retries: 0 # The jobs that are worth another try say so in their tags.
+  max_retries: 2 # Here as well as on the job, whose tags a backfill's runs do not get.
 
 run_monitoring:
   enabled: true

@@ -16,7 +16,7 @@ def build_definitions(prefix: str = "") -> dg.Definitions:
     automation = dg.Definitions(
         jobs=upkeep.values(),
         sensors=[
-            changes_sensor(names, bootstrap_job(names), dg.DefaultSensorStatus[status]),
+            changes_sensor(names, bootstrap_job(names), upkeep["register_repository"], dg.DefaultSensorStatus[status]),
             transcript_sensor(names, upkeep["read_transcripts"], dg.DefaultSensorStatus[status]),
         ],
         schedules=schedules(names, upkeep, dg.DefaultScheduleStatus[status]),

@@ -21,6 +21,7 @@ from stillroom.syntax.parsing import TreeChangedError
 
 ATTEMPTS = 3
 UNFINISHED = [dg.DagsterRunStatus[name] for name in ("QUEUED", "NOT_STARTED", "STARTING", "STARTED", "CANCELING")]
+RANGE_START_TAG, RANGE_END_TAG = "dagster/asset_partition_range_start", "dagster/asset_partition_range_end"
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
 
@@ -45,8 +46,8 @@ class Runner:
     def _three_runs(self, key: str, options: Options, analyst: str) -> None:
         chosen = [dimension for dimension in all_dimensions() if dimension in (options.dimensions or [dimension])]
         cells = {
-            "dagster/asset_partition_range_start": cell_key(key, chosen[0]),
-            "dagster/asset_partition_range_end": cell_key(key, chosen[-1]),
+            RANGE_START_TAG: cell_key(key, chosen[0]),
+            RANGE_END_TAG: cell_key(key, chosen[-1]),
         }
         with self._session() as tags:
             self._execute("survey", tags | {FETCHED_TAG: "true"}, options_config("files", options), key)
@@ -81,7 +82,8 @@ def open_runner(home: Path) -> Iterator[Runner]:
         yield Runner(home, instance)
 
 
-def match_partitions_to_roster(instance: dg.DagsterInstance, names: Names, home: Path) -> None:
+def match_partitions_to_roster(instance: dg.DagsterInstance, names: Names, home: Path) -> set[str]:
+    """Returns the partitions that it deleted."""
     name = names.name("repositories")
     known = set(instance.get_dynamic_partitions(name))  # Before the roster, which a new repository joins first.
     listed = Roster(home).entries().keys()
@@ -89,6 +91,7 @@ def match_partitions_to_roster(instance: dg.DagsterInstance, names: Names, home:
         instance.add_dynamic_partitions(name, added)
     for key in known - listed:
         instance.delete_dynamic_partition(name, key)
+    return known - listed
 
 
 def fail_killed_runs(instance: dg.DagsterInstance, home: Path) -> None:

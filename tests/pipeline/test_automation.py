@@ -10,6 +10,7 @@ from stillroom.errors import UsageError
 from stillroom.graph.scan import survey_tree
 from stillroom.pipelines import watching
 from stillroom.pipelines.definitions import build_definitions, defs
+from stillroom.pipelines.runner import RANGE_START_TAG
 from stillroom.pipelines.upkeep import op_config
 from stillroom.project.fleet import Fleet
 from stillroom.resonance import spool
@@ -34,7 +35,10 @@ class Daemon:
             sensor = self.definitions.resolve_sensor_def(name)
             self.last = sensor.evaluate_tick(context)
         self.cursor = self.last.cursor
-        return [self.run(sensor.job_name, each.run_config, each.partition_key) for each in self.last.run_requests]
+        return [
+            self.run(each.job_name or sensor.job_name, each.run_config, each.partition_key)
+            for each in self.last.run_requests
+        ]
 
     def fire(self, name):
         schedule = self.definitions.resolve_schedule_def(name)
@@ -76,6 +80,9 @@ def test_the_sensor_asks_for_just_what_is_due(make_shop, instance):
     for subject in ("gift", "loan", "rent"):
         shop.add_service(subject)
         assert daemon.tick() == []
+    working = instance.add_run(dg.DagsterRun("fill", tags={RANGE_START_TAG: "architecture|shop"}))
+    assert daemon.tick() == []
+    instance.report_run_canceled(working)
     [result] = daemon.tick()
     assert made(result, "ast")["parsed"].value == 3
     assert len({event.asset_key for event in result.get_asset_materialization_events()}) == 13
@@ -172,7 +179,8 @@ def test_under_a_prefix_it_lives_in_a_teams_own_instance(make_shop):
     with dg.instance_for_test() as instance:
         daemon, source = Daemon(instance, theirs), make_shop().root.as_uri()
         assert not daemon.run("memory_register_repository", op_config(source="https://me:pw@127.0.0.1/x")).success
-        assert daemon.run("memory_register_repository", op_config(source=source)).success
+        instance.add_dynamic_partitions("memory_repositories", [source])  # As "Add a partition" does.
+        assert [result.success for result in daemon.tick("memory_changes")] == [True]
         assert instance.get_dynamic_partitions("memory_repositories") == ["shop"]
         assert keys(daemon.tick("memory_changes")) == ["shop"]
         assert instance.get_materialized_partitions(dg.AssetKey(["memory", "delivery"])) == {"shop"}

@@ -17,11 +17,11 @@ def command(port: int, print_instance: bool) -> None:
       stillroom ui --port 3001
     """
     from stillroom.pipelines.instance import instance_folder
-    from stillroom.pipelines.serving import HOST, check_port, serve
+    from stillroom.pipelines.serving import HOST, check_free, serve
 
     if print_instance:
         click.echo(instance_folder(home_folder()))
         return
-    check_port(port)
+    check_free(home_folder(), port)
     click.echo(f"Starting Dagster on http://{HOST}:{port}; Ctrl-C stops it.", err=True)
     serve(home_folder(), port)

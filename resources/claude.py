@@ -1,0 +1,144 @@
+"""The Claude analyst's part in a bootstrap: the order of its work, its pool, its report and its estimate."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+import dagster as dg
+import msgspec
+
+from stillroom.analysts.analyst import Analyst, Study
+from stillroom.analysts.claude import Claude, budget
+from stillroom.analysts.claude.report import Estimate, Report
+from stillroom.analysts.claude.settings import CLAUDE, Settings
+from stillroom.analysts.miner import Miner
+from stillroom.resources.bootstrap import Bootstrap, Options
+from stillroom.resources.cells import Cell, produce_cell
+from stillroom.resources.progress import Step, tell
+from stillroom.source.workspace import Workspace
+from stillroom.store.home import write_atomically
+
+if TYPE_CHECKING:
+    from stillroom.analysts.claude.run import Run
+    from stillroom.tools import GraphView
+
+POOL = "claude"
+"""Its limit is how many repositories may talk to the API at once. It starts at one."""
+_REPORT = "claude.json"
+
+
+def in_turn(bootstrap: Bootstrap, analyst: Analyst, due: Sequence[str], stages: Collection[str]) -> Iterator[str]:
+    """The dimensions, each when its cell can be taken. Claude works on a whole tier before any of it is yielded."""
+    if not isinstance(analyst, Claude):
+        yield from due
+        return
+    workspace, options, miner = bootstrap.workspace, bootstrap.ticket.options, Miner()
+    # The miner's recipes go into the evidence packs, and stay whatever becomes of the model's.
+    mined = [recipe for dimension in due for recipe in produce_cell(bootstrap, miner, dimension).recipes]
+    study, settings = Study(workspace, bootstrap.graph, bootstrap.work), Settings.read(options.model, options.token_cap)
+    with _pool_slot(bootstrap):
+        run = analyst.begin(study, settings, mined, workspace.claim.check)
+        for tier in run.fill(due, options.full, "produce" in stages, _started):
+            for dimension in tier:
+                if run.efforts[dimension].outcome != "kept":
+                    for stage in ("analyze", "produce"):
+                        (bootstrap.work.path / f"{stage}.{dimension}.{CLAUDE}.json").unlink(missing_ok=True)
+                yield dimension
+        if "produce" in stages:
+            _write(bootstrap, run, due)
+    workspace.claim.check()
+    report = msgspec.json.encode({bootstrap.ticket.token: run.report()})
+    write_atomically(workspace.snapshots.tree_folder() / _REPORT, report)
+
+
+def effort_of(analyst: Analyst, dimension: str) -> dict[str, object]:
+    return analyst.effort(dimension) if isinstance(analyst, Claude) else {}
+
+
+def report_of(bootstrap: Bootstrap) -> Report | None:
+    """None unless this bootstrap used the Claude analyst."""
+    try:
+        written = (bootstrap.workspace.snapshots.tree_folder() / _REPORT).read_bytes()
+        return msgspec.json.decode(written, type=dict[str, Report]).get(bootstrap.ticket.token)
+    except (FileNotFoundError, msgspec.DecodeError):
+        return None
+
+
+def failed_dimensions(bootstrap: Bootstrap) -> set[str]:
+    report = report_of(bootstrap)
+    return {name for name, effort in report.dimensions.items() if effort.outcome == "failed"} if report else set()
+
+
+def estimate(workspace: Workspace, options: Options) -> Estimate:
+    from stillroom.analysts.claude.results import Results
+    from stillroom.graph.scan import scan
+    from stillroom.knowledge.dimensions import choose_dimensions
+    from stillroom.tools import GraphView
+
+    settings = Settings.read(options.model, options.token_cap)
+    view = GraphView(workspace, workspace.snapshots.open("graph", scan(workspace, options.max_files).snapshot))
+    chosen = [
+        each for each in choose_dimensions(view.sources).dimensions if each.id in (options.dimensions or [each.id])
+    ]
+    results, turns = Results(view), budget.turns_for(len(view.sources.files))
+    unproduced = {name: "its recipes are not made yet" for name, its in results.stored().items() if not its.is_finished}
+    reasons = unproduced | results.due(chosen, options.full)
+    due = {each.id: reasons[each.id] for each in chosen if each.id in reasons}
+    most = min(settings.token_cap, len(due) * budget.dimension_tokens(turns) + 2 * budget.WRITING_TOKENS)
+    likely = min(most, len(due) * budget.LIKELY_TOKENS)
+    kept = [each.id for each in chosen if each.id not in due]
+    return Estimate(settings.model, settings.token_cap, due, kept, turns, likely, most)
+
+
+def _started(dimension: str) -> None:
+    tell(Step("dimension", dimension, "filling"))
+
+
+def _write(bootstrap: Bootstrap, run: Run, due: Sequence[str]) -> None:
+    from stillroom.analysts.claude import wiki
+    from stillroom.analysts.claude.layers import ModelPipeline
+    from stillroom.analysts.claude.results import Results
+    from stillroom.store.database import open_database
+
+    workspace, view = bootstrap.workspace, run.view
+    if wiki.DIMENSION in due:
+        pages = wiki.due_pages(view, _modules(view), bootstrap.ticket.options.full)
+        run.write("wiki", lambda job: wiki.write_pages(job, pages))
+        cell = Cell(wiki.DIMENSION, wiki.WIKI, [], Results(view, wiki.WIKI).recipes(), [])
+        bootstrap.work.write_record(f"produce.{cell.dimension}.{cell.analyst}", cell)
+    database, namespace = open_database(workspace.home), workspace.identity.repository
+    run.write("conversations", lambda job: ModelPipeline(database, job=job).drain(namespace))
+
+
+def _modules(view: GraphView) -> list[str]:
+    from stillroom.delivery.outline import by_importance
+
+    return [module.name for module in by_importance(view.panorama)]
+
+
+@contextmanager
+def _pool_slot(bootstrap: Bootstrap) -> Iterator[None]:
+    """A step's own pool is fixed before its analyst is known, and would hold up the miner too."""
+    context = dg.OpExecutionContext.get()
+    instance, run_id, slots = context.instance, context.run.run_id, context.instance.event_log_storage
+    # A retry would be given the whole cap again.
+    instance.add_run_tags(run_id, {"dagster/max_retries": "0"})
+    if not slots.supports_global_concurrency_limits:
+        yield
+        return
+    if POOL not in slots.get_concurrency_keys():
+        slots.set_concurrency_slots(POOL, 1)
+    try:
+        while not slots.claim_concurrency_slot(POOL, run_id, POOL).is_claimed:
+            tell(Step("phase", f"waiting for the {POOL} pool", "filling"))
+            bootstrap.workspace.claim.check()
+            for holder in slots.get_concurrency_info(POOL).active_run_ids:
+                if not (other := instance.get_run_by_id(holder)) or other.is_finished:
+                    slots.free_concurrency_slot_for_step(holder, POOL)
+            time.sleep(1)
+        yield
+    finally:
+        slots.free_concurrency_slot_for_step(run_id, POOL)
