@@ -55,7 +55,7 @@ def export(
             for draft in drafts:
                 write(workspace, draft)
     files = [draft.change for draft in drafts]
-    rules = choice.differences(choice.exported(earlier, agreed) if recorded else (), material.recipes)
+    rules = choice.differences(choice.exported(earlier, agreed) if recorded else (), material.exported)
     return Exported(record.targets, files, rules, all(file.action == "unchanged" for file in files))
 
 

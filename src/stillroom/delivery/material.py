@@ -7,13 +7,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from stillroom.delivery.blocks import Page
-from stillroom.delivery.markdown import slugs
+from stillroom.delivery.markdown import paragraphs, slugs
 from stillroom.delivery.outline import Outline
-from stillroom.delivery.wording import COMMAND, rule_line, rule_lists
+from stillroom.delivery.wording import COMMAND, PROSE, lasting, rule_line, rule_lists
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Recipe
 from stillroom.source.workspace import Workspace
-from stillroom.syntax.languages import _BY_EXTENSION, language_name
+from stillroom.syntax.languages import BY_EXTENSION, language_name
 
 ALWAYS_BYTES = 2_700
 """Rules that are full of names take a token for each three bytes or more. The rest of the 1,500 tokens that may
@@ -36,9 +36,18 @@ class Scoped(NamedTuple):
 @dataclass(frozen=True)
 class Material:
     workspace: Workspace
-    recipes: list[Recipe]
-    """Best first."""
+    exported: list[Recipe]
     outline: Outline
+
+    @cached_property
+    def recipes(self) -> list[Recipe]:
+        """The rules, best first."""
+        return [recipe for recipe in self.exported if recipe.family != PROSE]
+
+    def prose(self, module: str = "") -> str:
+        """What was approved for the wiki about a module or, with none, about the architecture."""
+        texts = (r.do for r in self.exported if r.family == PROSE and "".join(r.scope.paths) == module)
+        return paragraphs(*(lasting(paragraph) for text in texts for paragraph in text.split("\n\n")))
 
     @cached_property
     def always(self) -> list[Recipe]:
@@ -87,4 +96,4 @@ def _globs(scope: Scope) -> Iterator[str]:
         yield from [glob] * (not is_folder or "." in glob.rpartition("/")[2])
         yield from [f"{glob}/**"] * is_folder
     if not scope.paths:
-        yield from (f"**/*.{ending}" for ending in _BY_EXTENSION if language_name(f".{ending}") in scope.languages)
+        yield from (f"**/*.{ending}" for ending in BY_EXTENSION if language_name(f".{ending}") in scope.languages)

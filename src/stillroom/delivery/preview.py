@@ -1,14 +1,15 @@
-"""What `export --refresh` would write for every target, rendered into the store instead of the repository."""
+"""What `export --refresh` would write for every target, and the report, rendered into the store."""
 
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from stillroom.delivery import choice
+from stillroom.delivery import choice, report
 from stillroom.delivery.blocks import Marked
 from stillroom.delivery.export import render
 from stillroom.delivery.material import Material
 from stillroom.delivery.outline import Outline, take_outline
+from stillroom.delivery.report.contents import Contents
 from stillroom.delivery.targets import TARGETS
 from stillroom.errors import UsageError
 from stillroom.graph.panorama import Panorama
@@ -32,12 +33,15 @@ def publish_preview(workspace: Workspace) -> Preview:
         record = choice.read_recorded(workspace, choice.RECORD, choice.Record)
     agreed = read_agreed(workspace, lambda _: None)
     recipes = choice.exported(*choice.choose(record or choice.Record([]), agreed, stored_recipes(workspace)))
-    if (work := snapshots.draft("bootstrap")) and work.has_record("panorama"):
+    work = snapshots.draft("bootstrap")
+    if work and work.has_record("panorama"):
         outline = take_outline(work.record("panorama", Panorama), snapshots.current("graph"))
     material, files = Material(workspace, recipes, outline), {"AGENTS.md": "There are no rules to export yet.\n"}
     for target in TARGETS:
         with suppress(UsageError):
             files |= {name: Marked("", name).holding(page) for name, page in render(material, [target]).items()}
+    if work and work.has_record("panorama") and work.has_record("dimensions"):
+        files[report.NAME] = report.render_report(Contents(workspace, work, thorough=False))
     snapshot = snapshots.start("delivery", fingerprint(files))
     for name, text in files.items():
         if not (snapshot.path / name).exists():

@@ -10,6 +10,8 @@ from stillroom.source.secrets import mask
 
 COMMAND = "command"
 """The family of the recipes that say how to test, lint and build."""
+PROSE = "prose"
+"""The family of those that are no rules, but paragraphs for the wiki."""
 _COUNT = re.compile(r"(?<![\w.])\d[\d,]* (?:of |(?:\w+ ){0,2}(?:files?|commits?|folders?|places?|sites?|ones)\b)")
 _LINE_NUMBER = re.compile(r"(\w\.[A-Za-z]{1,6}):\d+(?:-\d+)?(?![\w/])")
 _MORE = re.compile(r"(?<=`) (and|or) \d+ more\b")
@@ -31,7 +33,7 @@ def rule_line(recipe: Recipe) -> str:
             said.append(f"{opening} {_some(paths)}")
     if recipe.example and recipe.family not in _SELF_EVIDENT and code(recipe.example.file) not in recipe.title:
         said.append(f"Example: {code(recipe.example.file)}")
-    return _lasting(" ".join(map(_ended, filter(None, said))))
+    return lasting(" ".join(map(_ended, filter(None, said))))
 
 
 def rule_lists(recipes: Iterable[Recipe], level: int) -> str:
@@ -53,8 +55,8 @@ def rule_in_full(recipe: Recipe, level: int = 2) -> str:
         "Why": "The project keeps to it." if _COUNT.search(recipe.why) else recipe.why,
         "Example": code(recipe.example.file) if recipe.example and has_example else "",
     }
-    lines = bullets(f"**{name}:** {_lasting(text)}" for name, text in fields.items() if text)
-    return section(_lasting(recipe.title), lines, level=level)
+    lines = bullets(f"**{name}:** {lasting(text)}" for name, text in fields.items() if text)
+    return section(lasting(recipe.title), lines, level=level)
 
 
 def setting(scope: Scope) -> str:
@@ -81,5 +83,5 @@ def _ended(text: str) -> str:
     return text.strip() if text.strip().endswith((".", "?", "!", "。")) else f"{text.strip()}."
 
 
-def _lasting(text: str) -> str:
+def lasting(text: str) -> str:
     return sentence(_MORE.sub(r" \1 others", _LINE_NUMBER.sub(r"\1", mask(text))))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from stillroom.delivery.audit.model import Claim, Stale
 from stillroom.delivery.audit.repository import Repository, Sighting
 
-_WORD = r"\w(?:[\w:.-]*\w)?"
+_WORD = r"(?:testenv:|tool\.tox\.env\.|tool\.poe\.tasks\.)?(\w(?:[\w:.-]*\w)?)"
 _ALIKE_NAMES = 0.7
 
 
@@ -29,6 +29,7 @@ class _Runner(NamedTuple):
 
 
 _JSON_KEY, _SCRIPTS = r'"([^"\n]+)"\s*:', r'"scripts"\s*:\s*\{(?:"(?:[^"\\]|\\.)*+"|[^"}])*+'
+_TOML_KEY = r'^"?([\w-]+)"? *='
 _RUNNERS = {
     "npm": _Runner("package.json", _JSON_KEY, _SCRIPTS),
     "composer": _Runner("composer.json", _JSON_KEY, _SCRIPTS),
@@ -36,6 +37,8 @@ _RUNNERS = {
     "just": _Runner("[Jj]ustfile .justfile *.just", r"^(?:@|alias |mod\?? )?([\w-]+)", open_ended=r"^import"),
     "task": _Runner("[Tt]askfile*.y*ml", r"^ {2,4}['\"]?([\w:.-]+)['\"]?:", open_ended=r"^includes:|aliases:"),
     "tox": _Runner("tox.ini tox.toml pyproject.toml", r"^\[(?:testenv:|(?:tool\.tox\.)?env\.)(.+)\]"),
+    "poe": _Runner("pyproject.toml", r"^(?:\[tool\.poe\.tasks\.)?([\w-]+)", r"(?s)\[tool\.poe\.tasks.*"),
+    "uv": _Runner("pyproject.toml", _TOML_KEY, r"(?s)\.scripts\](.*?)(?:\n\[|\Z)"),
     "nox": _Runner("noxfile.py", r"(?:^def |name=['\"])([\w-]+)"),
     "cargo": _Runner("Cargo.toml", r'^name *= *"(.+)"'),
 }
@@ -70,5 +73,5 @@ def _stale_tasks(repository: Repository, runner: _Runner, claims: list[Claim]) -
 
 
 def _is_dependency(claim: Claim, texts: list[str]) -> bool:
-    key = re.compile(rf'"{re.escape(claim.mention.name)}"\s*:')
-    return not claim.mention.certain and any(map(key.search, texts))
+    named = re.compile(rf'"{re.escape(claim.mention.name)}("\s*:|[<>=~\[])')
+    return not claim.mention.certain and any(map(named.search, texts))

@@ -20,13 +20,13 @@ _SYMBOL = re.compile(r"@?((?:[A-Za-z_$][\w$]*(?:\.|::|#|->))*[A-Za-z_$][\w$]*)!?
 _NAME_LIKE = re.compile(r"[a-z\d][A-Z]|\w_|^[A-Z]+[a-z]{2}")
 _HISTORY = re.compile(
     r"\b(removed|deleted|renamed|replaced|replaces|formerly|former|previously|no longer|used to be|moved from|"
-    r"superseded|obsolete|retired|(?:there is|has|have) no|(?:does not|doesn't|do not|don't) exist|"
+    r"deprecated|superseded|obsolete|retired|(?:there is|has|have) no|(?:does not|doesn't|do not|don't) exist|"
     r"re-?introduce|re-?create|bring back|(?:not|never|don't) (?:create|add)|the old|instead of)\b",
     re.IGNORECASE,
 )
 _SUPPOSED = re.compile(
     r"\b(e\.g|examples?|such as|like|creat\w+|add\w*|new|generat\w+|writes?|written|outputs?|sav\w+|if|optional\w*|"
-    r"not|never|avoid|named?|produc\w+|emit\w*)\b",
+    r"not|never|avoid|named?|produc\w+|emit\w*|repo|repository|upstream|downstream|your)\b",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<=[^.][^.\s][.!?])\s+(?=[A-Z`*])")
@@ -43,6 +43,8 @@ _COMMANDS = tuple(
         ("task", True, "task "),
         ("composer", False, "composer (?:run(?:-script)? )?"),
         ("tox", False, "tox (?:run )?-e ?"),
+        ("poe", False, "poe "),
+        ("uv", False, "(?:uv|poetry|pdm) run "),
         ("nox", False, "nox -s "),
         ("cargo", False, r"cargo \S+ (?:\S+ )*?(?:-p|--package) "),
     )
@@ -89,7 +91,7 @@ def _in_sentence(line: int, said: str, prose: str) -> Iterator[Mention]:
         yield from _commands(line, span, certain)
         yield from _paths(line, span, certain and " " not in span)
         if (symbol := _SYMBOL.fullmatch(span)) and (symbol[2] or _NAME_LIKE.search(symbol[1])):
-            yield Mention(line, "symbol", symbol[1], re.sub(r"::|#|->", ".", symbol[1]))
+            yield Mention(line, "symbol", symbol[1], re.sub(r"::|#|->", ".", symbol[1]), certain)
     yield from (found for found in _paths(line, prose.replace("**", " "), False) if _FILE_NAME.search(found.name))
 
 

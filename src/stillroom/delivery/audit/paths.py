@@ -11,10 +11,9 @@ import re2
 from stillroom.delivery.audit.model import Claim, Stale
 from stillroom.delivery.audit.repository import Repository
 
-_PLACEHOLDER = re.compile(
-    r"(?<![a-z])(foo|bar|baz|my|your|xyz|x+|n+|name|example|some\w*|path|file)(?![a-z])|^my|\.\.\.", re.I
-)
-_MOVED_SHARE = 0.25
+_PLACEHOLDER = re.compile(r"^my|\b(foo|bar|baz|my|your|xyz|x+|n+|name|here|example|some\w*|path|file)\b|\.\.\.")
+_KEPT_SHARE = 0.4
+_MOST_NAMESAKES = 50
 
 
 class _Names:
@@ -72,7 +71,8 @@ class _Paths:
     def _is_surely_ours(self, path: str) -> bool:
         """A file in a folder that has others of its kind."""
         folder, ending = posixpath.dirname(path), posixpath.splitext(path)[1]
-        if not (folder and ending) or "*" in path or _PLACEHOLDER.search(posixpath.basename(path)):
+        words = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", posixpath.basename(path)).lower()
+        if not (folder and ending) or "*" in path or _PLACEHOLDER.search(words):
             return False
         return folder in self._present and any(
             other.startswith(f"{folder}/") and other.endswith(ending) for other in self._present.files
@@ -84,10 +84,19 @@ class _Paths:
             return changes[path].path
         if path not in changes and (inside := [old for old in changes if old.startswith(f"{path}/")]):
             return self._moved_folder(path, inside)
-        stem, name = posixpath.splitext(path)[0], posixpath.basename(path)
+        stem = posixpath.splitext(path)[0]
         converted = [other for other in present.ending_in(f"{stem}.*") if posixpath.splitext(other)[0] == stem]
-        namesakes = present.ending_in(name) if set(self._former.ending_in(name)) <= {path, *present.files} else []
-        return next((found[0] for found in (converted, [stem] * (stem in present), namesakes) if len(found) == 1), "")
+        if len(converted) == 1 or stem in present.folders:
+            return converted[0] if len(converted) == 1 else f"{stem}/"
+        namesakes = present.ending_in(posixpath.basename(path))
+        if path not in changes:
+            return namesakes[0] if len(namesakes) == 1 else ""
+        # Git misses a file that was deleted and put back elsewhere, or much changed as it moved.
+        lines = _lines(self._repository.last_text(path)) if namesakes else set()
+        kept = {other: len(lines & _lines(self._repository.text(other))) for other in namesakes[:_MOST_NAMESAKES]}
+        return max(
+            (other for other in kept if kept[other] > _KEPT_SHARE * len(lines)), key=kept.__getitem__, default=""
+        )
 
     def _moved_folder(self, folder: str, files: list[str]) -> str:
         """Where most of its files went: by git's renames or, if it was deleted and put back elsewhere, by name."""
@@ -99,7 +108,11 @@ class _Paths:
             else:
                 moves.update(other for other in namesakes if other + below in self._present)
         most, count = moves.most_common(1)[0] if moves else ("", 0)
-        return f"{most}/" if most and count >= _MOVED_SHARE * len(files) else ""
+        return f"{most}/" if most and count > max(moves.total() / 2, len(files) / 5) else ""
+
+
+def _lines(text: str) -> set[str]:
+    return {line.strip() for line in text.split("\n") if re.search(r"\w", line)}
 
 
 def stale_paths(repository: Repository, claims: list[Claim]) -> Iterator[Stale]:

@@ -11,9 +11,11 @@ from typing import NamedTuple
 from stillroom.source.git import GitError, git, read_blobs, split_paths, tree_blobs
 from stillroom.source.history import Change, read_history
 from stillroom.source.listing import list_paths
+from stillroom.source.manifests import is_manifest
 from stillroom.source.survey import MAX_FILE_BYTES
 from stillroom.source.text import decode, read_text
 from stillroom.source.workspace import AGREED_FOLDER, Workspace
+from stillroom.syntax.languages import language_name
 
 _PROSE = re.compile(rf"\.(md|mdc|mdx|rst|txt|adoc|lock|svg)$|(^|/)\.\w+rules$|^{AGREED_FOLDER}/", re.IGNORECASE)
 _COMMENT = re.compile(r"^[ \t]*(?://|# |/?\*).*", re.MULTILINE)
@@ -36,14 +38,23 @@ class Repository:
 
     @cached_property
     def paths(self) -> list[str]:
-        listing = list_paths(self.workspace)
-        paths = (self.workspace.root / path for path in (*listing.paths, *listing.nested_repositories))
-        return [path.relative_to(self.workspace.root).as_posix() for path in paths if os.path.lexists(path)]
+        listing, root = list_paths(self.workspace), self.workspace.root
+        listed = (*listing.paths, *listing.nested_repositories)
+        return [path for path in listed if path in self._left_out or os.path.lexists(root / path)]
+
+    @cached_property
+    def _left_out(self) -> dict[str, bytes]:
+        """The files that a sparse checkout lacks, with the content of those that could define something."""
+        entries = (entry.split("\t", 1) for entry in split_paths(self._git("ls-files", "-zts")))
+        ids = {path: details.split()[2] for details, path in entries if details[0] == "S"}
+        wanted = [blob for path, blob in ids.items() if language_name(path) or is_manifest(path)]
+        blobs = read_blobs(self.workspace.root, wanted) if wanted else {}
+        return {path: blobs.get(blob, b"") for path, blob in ids.items()}
 
     def text(self, path: str) -> str:
         """Empty for what is no plain file of a readable size."""
         is_plain = self.workspace.contains(path) and (self.workspace.root / path).stat().st_size <= MAX_FILE_BYTES
-        return read_text(self.workspace.root / path) if is_plain else ""
+        return read_text(self.workspace.root / path) if is_plain else decode(self._left_out.get(path, b""))
 
     @cached_property
     def code(self) -> str:
@@ -60,6 +71,13 @@ class Repository:
         """Each path that history has, with the last change to it."""
         changes = (change for commit in reversed(read_history(self.workspace)) for change in commit.changes)
         return {path: change for change in changes for path in (change.renamed_from, change.path_then) if path}
+
+    def last_text(self, path: str) -> str:
+        """Of a file that is gone."""
+        commit = self._git("rev-list", "-1", "HEAD", "--", _literal(path)).decode().strip()
+        return decode(
+            self._git("cat-file", "blob", f"{commit}:{path}") or self._git("cat-file", "blob", f"{commit}^:{path}")
+        )
 
     def is_ignored(self, path: str) -> bool:
         """Such a path is made by a build or by each developer, and is rightly absent from a clone."""

@@ -1,7 +1,8 @@
-"""Stale symbols: those that the repository once defined, and that no code names any more."""
+"""Stale symbols: those that no code names any more, and that history or the graph shows were the repository's own."""
 
 from collections.abc import Iterator
 from difflib import get_close_matches
+from functools import cached_property
 from itertools import islice
 
 from stillroom.delivery.audit.model import Claim, Stale
@@ -14,26 +15,56 @@ from stillroom.syntax.parsing import parse_text
 _WORD = r"[\w$]+"
 _MOST_FILES = 40
 """Of those that named a symbol in one commit, how many are parsed in search of its definition."""
-_ALIKE_NAMES = 0.85
+_ALIKE_NAMES, _ALIKE_MEMBERS = 0.85, 0.6
 
 
 def stale_symbols(repository: Repository, claims: list[Claim]) -> Iterator[Stale]:
     missing = {name for claim in claims for name in claim.mention.name.split(".") if name not in repository.words}
-    defined = _once_defined(repository, missing, {claim.file for claim in claims}) if missing else {}
-    if not defined:
+    if not missing or not any(map(language_name, repository.paths)):
         return
-    names = set(current_graph(repository.workspace).table("entities", ["name"])["name"])
-    successors = {name: _successor(repository, name, seen, names) for name, seen in defined.items()}
+    commits = repository.probes({claim.file for claim in claims})
+    defined, graph = _once_defined(repository, missing, commits), _Graph(repository)
     for claim in claims:
-        for name in islice(filter(defined.__contains__, claim.mention.name.split(".")), 1):
-            successor = successors[name] and claim.mention.text.replace(name, successors[name])
-            yield claim.stale(f"is no longer defined (it was in {defined[name].path})", successor)
+        *owners, last = parts = claim.mention.name.split(".")
+        if name := next(filter(defined.__contains__, parts), ""):
+            reason = f"is no longer defined (it was in {defined[name].path})"
+            successor = repository.replacement(name, defined[name], graph.names, _WORD) or _nearest(name, graph.names)
+        elif last not in missing or not claim.mention.certain:
+            continue
+        elif owners and (members := graph.members(owners[-1])):
+            name, reason, successor = last, "is not defined", _nearest(last, members, _ALIKE_MEMBERS)
+        elif len(commits) <= 1 and not owners and (successor := _nearest(last, graph.names)):
+            name, reason = last, "is not defined"  # With no history, a near namesake is the only sign that it was ours.
+        else:
+            continue
+        yield claim.stale(reason, successor and successor.join(claim.mention.text.rsplit(name, 1)))
 
 
-def _once_defined(repository: Repository, missing: set[str], files: set[str]) -> dict[str, Sighting]:
+class _Graph:
+    """Scanned only if it is asked."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._workspace = repository.workspace
+
+    @cached_property
+    def _entities(self) -> list[tuple[str, str, str, str, str]]:
+        return current_graph(self._workspace).table("entities", ["id", "name", "kind", "parent", "signature"]).rows()
+
+    @cached_property
+    def names(self) -> set[str]:
+        return {name for _, name, kind, _, _ in self._entities if kind != "module"}
+
+    def members(self, owner: str) -> set[str]:
+        """Of a class that inherits nothing, and so has no others."""
+        named = {key: (kind, header) for key, name, kind, _, header in self._entities if name == owner}
+        is_whole = all(kind == "class" and header.rstrip(":{ ").endswith(owner) for kind, header in named.values())
+        return {name for _, name, _, parent, _ in self._entities if parent in named} if is_whole else set()
+
+
+def _once_defined(repository: Repository, missing: set[str], commits: list[str]) -> dict[str, Sighting]:
     defined: dict[str, Sighting] = {}
     parsed: set[str] = set()
-    for commit in repository.probes(files):
+    for commit in commits:
         sought = sorted(missing - defined.keys())
         sources = [seen for seen in repository.sightings(commit, sought) if language_name(seen.path)] if sought else []
         for name in sought:
@@ -49,6 +80,5 @@ def _definitions(seen: Sighting) -> set[str]:
     return {symbol.name for symbol in facts.symbols if symbol.kind not in LOCAL_KINDS}
 
 
-def _successor(repository: Repository, name: str, seen: Sighting, names: set[str]) -> str:
-    renamed = repository.replacement(name, seen, names, _WORD)
-    return renamed or "".join(get_close_matches(name, names, 1, _ALIKE_NAMES))
+def _nearest(name: str, names: set[str], least: float = _ALIKE_NAMES) -> str:
+    return "".join(get_close_matches(name, names, 1, least))

@@ -17,7 +17,7 @@ from stillroom.knowledge.audit import Audit
 from stillroom.knowledge.counting import tallies
 from stillroom.knowledge.dimensions import Dimension, Plan, all_dimensions
 from stillroom.knowledge.guarding import present_sources
-from stillroom.knowledge.recipe import Recipe
+from stillroom.knowledge.recipe import Evidence, Recipe
 from stillroom.knowledge.rulebook import every_builtin
 from stillroom.knowledge.stored import list_recipes
 from stillroom.resonance.model import Rebuilt
@@ -79,10 +79,13 @@ class Contents:
         return [recipe for recipe in recipes if recipe.state != "rejected"]
 
     @cached_property
-    def exceptions(self) -> dict[str, list[tuple[str, int]]]:
+    def exceptions(self) -> dict[str, list[Evidence]]:
         broken = [recipe for recipe in self.recipes if recipe.exceptions and recipe.check and self.thorough]
         counted = tallies(present_sources(self.workspace), broken) if broken else []
-        return {recipe.id: sorted(tally.exceptions) for recipe, tally in zip(broken, counted, strict=True)}
+        return {
+            recipe.id: [Evidence(*place) for place in sorted(tally.exceptions)]
+            for recipe, tally in zip(broken, counted, strict=True)
+        }
 
     @cached_property
     def cards(self) -> list[Card]:

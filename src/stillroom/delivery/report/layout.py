@@ -10,9 +10,10 @@ from stillroom.graph.panorama.model import Module, Panorama
 WIDTH = 1100
 MOST_SHOWN = 32
 _IN_A_ROW = 6
-_GUTTER, _BOX_WIDTH, _BOX_HEIGHT, _ROW_HEIGHT = 70, 160, 42, 68
+_GUTTER, _BOX_WIDTH, _BOX_HEIGHT, _ROW_HEIGHT = 70, 164, 38, 58
 _LABEL_LENGTH = 21
 _HOT_SPOTS = 3
+_LEAN = 130
 
 
 class Box(NamedTuple):
@@ -52,7 +53,9 @@ class ModuleMap(NamedTuple):
 def lay_out(panorama: Panorama) -> ModuleMap:
     shown = by_importance(panorama)[:MOST_SHOWN]
     cyclic = {name for cycle in panorama.cycles for name in cycle}
-    hot = sorted((module for module in shown if module.fan_in > 1), key=lambda module: -module.fan_in)[:_HOT_SPOTS]
+    hot = sorted((module for module in shown if module.fan_in > 1), key=lambda module: -module.fan_in)[
+        : min(_HOT_SPOTS, len(shown) // 4)
+    ]
     boxes: dict[str, Box] = {}
     bands, top = [], 0
 
@@ -65,7 +68,10 @@ def lay_out(panorama: Panorama) -> ModuleMap:
         rows = -(-len(ordered) // _IN_A_ROW)
         for row in (ordered[number::rows] for number in range(rows)):
             for place, module in enumerate(row):
-                x = round(_GUTTER + (WIDTH - _GUTTER) * (place + 0.5) / len(row))
+                # Rows lean left and right by turns, so that an arrow that skips one does not run behind its boxes.
+                room = (WIDTH - _GUTTER) / len(row)
+                lean = min(_LEAN, (room - _BOX_WIDTH) / 2) * (-1) ** (top // _ROW_HEIGHT) * (len(shown) > 1)
+                x = round(_GUTTER + room * (place + 0.5) + lean)
                 y = top + _ROW_HEIGHT / 2
                 boxes[module.name] = Box(module, _label(module.name), x, y, module.name in cyclic, module in hot)
             top += _ROW_HEIGHT
@@ -83,10 +89,14 @@ def _arrows(panorama: Panorama, boxes: dict[str, Box]) -> list[Arrow]:
             kind = "upward" if is_upward else "direct" if (link.source, link.target) in direct else "implied"
             edge, aside = (_BOX_HEIGHT / 2, 0) if end.y > start.y else (-_BOX_HEIGHT / 2, 24)
             x1, y1, x2, y2 = start.x + aside, start.y + edge, end.x + aside, end.y - edge
-            path = f"M{x1} {y1}C{x1} {y1 + edge} {x2} {y2 - edge} {x2} {y2}"
+            bend = (y2 - y1) / 2 + edge / 2
+            path = f"M{x1} {y1}C{x1} {y1 + bend} {x2} {y2 - bend} {x2} {y2}"
             arrows.append(Arrow(places[link.source], places[link.target], path, kind))
     return arrows
 
 
 def _label(name: str) -> str:
+    """As many of the last folders as fit."""
+    while len(name) > _LABEL_LENGTH and "/" in name:
+        name = name.partition("/")[2]
     return name if len(name) <= _LABEL_LENGTH else f"…{name[1 - _LABEL_LENGTH :]}"

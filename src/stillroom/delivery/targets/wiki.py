@@ -24,7 +24,7 @@ def render(material: Material) -> Pages:
     module, neighbour = partial(_module_link, pages, "modules/"), partial(_module_link, pages, "")
     shape = paragraphs(diagram(direct_uses(outline.main_modules)), layers(outline, module))
     topics = {
-        "architecture": paragraphs(shape, section("Cycles", cycles(outline, module))),
+        "architecture": paragraphs(material.prose(), shape, section("Cycles", cycles(outline, module))),
         "conventions": paragraphs(*_conventions(material)),
     }
     rows = [(module(part.name), sentence(part.role)) for part in sorted(outline.modules, key=lambda part: part.name)]
@@ -60,6 +60,7 @@ def _module_page(material: Material, part: Part, link: Naming) -> str:
     return section(
         code(part.name),
         f"[Overview](../README.md) · role: {sentence(part.role)} · layer {part.layer}",
+        material.prose(part.name),
         diagram([*((user, part.name) for user in above), *((part.name, used) for used in below)], "LR"),
         section("Most used", raw_table(("definition", "file", "summary"), definitions) if definitions else ""),
         section("Uses", bullets(map(link, part.uses))),
