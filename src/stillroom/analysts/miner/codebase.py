@@ -27,7 +27,9 @@ from stillroom.source.text import content_hash, read_text
 
 COMMITS_READ = 1_500
 TEST_SUPPORT = re.compile(r"(?i)((^|[/_.-])test(ing|util|kit|_?helper|case)?|mock|(^|/)fake)s?($|[/_.-])")
-ASIDE = re.compile(r"(^|/)(\.\w+|__\w+__|scripts?|fixtures?|templates?|jmh|fuzz|build)(/|$)|\.config\.\w+$|\.d\.ts$")
+ASIDE = re.compile(
+    r"(^|/)(\.\w+|__\w+__|scripts?|(example|sample)\w*|fixtures?|templates?|jmh|fuzz|build)(/|$)|\.config\.\w+$|\.d\.ts$"
+)
 """Code beside the product, whose ways say nothing of the product's design."""
 _LINT_SETTINGS = re.compile(
     r"(^|/)(\.?ruff\.toml|pyproject\.toml|\.flake8|\.pylintrc|\.?eslint[\w.-]*|biome\.jsonc?|\.oxlintrc\.json|\.golangci\.\w+"
@@ -49,9 +51,12 @@ class Codebase:
     @cached_property
     def committed(self) -> list[str]:
         """The source files that equal `HEAD`: an edit that nobody has reviewed teaches nothing."""
+        return sorted(self.sources.files.keys() - self._edited)
+
+    @cached_property
+    def _edited(self) -> set[str]:
         hashes = {path: file.hash for path, file in self.sources.files.items()}
-        edited = differing_from(self.workspace, self.head, hashes) if self.head else {}
-        return sorted(hashes.keys() - edited.keys())
+        return set(differing_from(self.workspace, self.head, hashes) if self.head else ())
 
     @cached_property
     def corpora(self) -> list["Corpus"]:
@@ -118,9 +123,13 @@ class Codebase:
             text = read_text(location)
         except OSError:
             return ""
-        committed = self.paths.get(path)
-        is_edited = self.head and committed != content_hash(text)
-        return "" if is_edited and differing_from(self.workspace, self.head or "", {path: content_hash(text)}) else text
+        if path in self.roles:
+            return "" if path in self._edited else text
+        hashes = {path: content_hash(text)}
+        is_edited = (
+            self.head and self.paths.get(path) != hashes[path] and differing_from(self.workspace, self.head, hashes)
+        )
+        return "" if is_edited else text
 
 
 def _read_sites(roles: dict[str, str], resolver: Resolver, units: Iterator[Unit]) -> bytes:

@@ -20,6 +20,8 @@ _VISIBILITIES = {
     **dict.fromkeys(("private", "fileprivate", "protected"), "private"),
     **dict.fromkeys(("internal", "pub(crate)", "pub(super)"), "internal"),
 }
+_UNWRITTEN = frozenset({"assigned", "implied"})
+"""The modifiers of what has no declaration of its own in the source."""
 _TAG = re.compile(r'(\w+):"([^",]*)')
 _FIRST_STRING = re.compile(r'\(\s*"((?:[^"\\]|\\.)*)"')
 _FIRST_WORDS = re.compile(r"\(\s*([\w:]+(?:\s*,\s*[\w:]+)*)\s*[,)]")
@@ -40,7 +42,12 @@ def declaration_sites(file: Reading) -> Iterator[Site]:
             yield from _annotation_sites(file, symbol)
         kind = _KINDS.get(symbol.kind)
         is_overload = symbol.decorators and symbol.decorators[0].endswith("overload")  # Only a signature.
-        if not kind or definition.index not in unit.entities or "assigned" in symbol.modifiers or is_overload:
+        if (
+            not kind
+            or definition.index not in unit.entities
+            or is_overload
+            or _UNWRITTEN.intersection(symbol.modifiers)
+        ):
             continue
         kind = "field" if "case" in symbol.modifiers else kind
         holder = definition.holder
@@ -104,7 +111,8 @@ def _visibility(file: Reading, symbol: Symbol) -> str:
         return "private"
     if family in ("python", "dart"):
         return "private" if symbol.name.startswith("_") else "public"
-    return next((_VISIBILITIES[word] for word in symbol.modifiers if word in _VISIBILITIES), "default")
+    unmarked = "public" if file.unit.path.endswith((".kt", ".rb", ".php")) else "default"
+    return next((_VISIBILITIES[word] for word in symbol.modifiers if word in _VISIBILITIES), unmarked)
 
 
 def _decorator_sites(file: Reading, symbol: Symbol, decorator: str, traits: list[str]) -> Iterator[Site]:

@@ -15,7 +15,7 @@ from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Evidence, Recipe
 
 _NAMED = 3
-_SAMPLE = 60
+_SAMPLE = 150
 _FROM_FILES = 8
 _NOT_IN_EVERY_FILE = 0.7
 

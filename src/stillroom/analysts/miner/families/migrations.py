@@ -7,9 +7,9 @@ from stillroom.analysts.miner.claims import Claim, ballots_by_role, checked_reci
 from stillroom.analysts.miner.codebase import ASIDE, Corpus
 from stillroom.analysts.miner.families.rivals import claims_in
 from stillroom.analysts.miner.support import FOUND, Reach, holds, share_of, widest_reach
-from stillroom.analysts.miner.wording import listed, shown
+from stillroom.analysts.miner.wording import code, listed
 from stillroom.guard.facts import FactCheck
-from stillroom.guard.facts.naming import OWN, last_name
+from stillroom.guard.facts.naming import OWN
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Recipe
 
@@ -85,8 +85,10 @@ def _deprecations(corpus: Corpus) -> Iterator[Recipe]:
         for (path, name), names in patterns.items()
         if all(corpus.paths[part] == path for part in corpus.meeting({"kind": "call", "name": names}) & source)
     ]
-    if len(unused) >= 2:
-        names = listed(list(dict.fromkeys(shown(last_name(name), corpus.family) for _, name in unused)), "or")
+    # A name that something else also has would mislead in the title, though the check tells them apart.
+    unmistakable = [name for _, name in unused if len(table.index[f"declares={name}"]) == 1 and name[0].isalpha()]
+    if len(unused) >= 2 and unmistakable:
+        names = listed([code(name) for name in unmistakable], "or")
         claim = Claim(
             family="migration",
             subject="deprecated",

@@ -126,10 +126,7 @@ def _drop_ins(corpus: Corpus) -> Iterator[Claim]:
                 instead_of=f"from {code(loser)}",
                 dont=f"call their namesakes in {code(loser)}",
                 weight=0.85,
-                check=FactCheck(
-                    {"kind": "call"},
-                    *({"name": [f"{root}.{name}" for name in sorted(offered)]} for root in (winner, loser)),
-                ),
+                check=FactCheck({"kind": "call"}, {"name": twins[winner]}, {"name": twins[loser]}),
                 bar=FOUND._replace(share=0.9),
             )
 

@@ -103,6 +103,11 @@ def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, shared: tuple
         members = rows.intersection(table.index[pair])
         if table.size(members & marked) < _BAR.files or len(table.parts_with(members)) < _BAR.files:
             continue
+        if (
+            trait == "prefix"
+            and len({name for row in members for name in corpus.values_at(row, "declares")}) < _BAR.files
+        ):
+            continue  # One method of an interface, many times over.
         is_scattered = (
             trait == "folder"
             and len({corpus.paths[part].partition(f"{value}/")[0] for part in table.parts_with(members)}) > 1

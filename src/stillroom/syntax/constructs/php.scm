@@ -1,0 +1,1 @@
+(throw_expression (_) @subject) @construct.raise
