@@ -21,7 +21,9 @@ from stillroom.syntax.facts import (
 )
 
 # The resolver asks for these by itself, so the code that depends on them names only their type.
-_IMPLICIT_MEMBERS = frozenset({"()", "next", "iterator", "Target", "initialize", "call", "invoke"})
+_IMPLICIT_MEMBERS = frozenset(
+    {"()", "next", "iterator", "Target", "initialize", "call", "invoke", "operator->", "operator[]"}
+)
 
 
 @dataclass
@@ -48,6 +50,8 @@ def outline(unit: Unit) -> dict[str, Entry]:
     for imported in unit.facts.imports:
         entry = entries.setdefault("*" if imported.name == "*" else imported.alias, Entry())
         entry.shape.append((imported.module, imported.name, imported.modifiers, unit.scope_entities[imported.scope]))
+        if "default" in imported.modifiers:
+            entry.mentions.add("default")
         entry.mentions.update(imported.module.replace("::", ".").split("."), [imported.name])
     entries.pop("", None)
     return entries

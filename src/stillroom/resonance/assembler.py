@@ -20,6 +20,8 @@ CHARACTERS_A_TOKEN = 4
 _HALF_KNOWN_VOCABULARY = 2000
 """A vocabulary of this size holds about half the words of any task, by chance."""
 _LEAST_CHANCE = 0.02
+_LEAST_LIFT = 10
+"""Among thousands of nodes no chance is large, so this many times an even share is enough too."""
 _LEAST_COVER = 0.3
 _ENOUGH_WORDS = 2
 _LEAST_SPREAD = 0.02
@@ -73,7 +75,7 @@ class Assembler:
             return
         reading, scores = self._reading, self._scores[start:end]
         # Whoever asks for more than the usual few wants the less likely too.
-        least_chance = _LEAST_CHANCE / max(1, quota / PER_PLANE[plane]) ** 2
+        least_chance = min(_LEAST_CHANCE, _LEAST_LIFT / len(self._scores)) / max(1, quota / PER_PLANE[plane]) ** 2
         supported = (self._chances[start:end] >= least_chance) & self._touched[start:end]
         if plane != "file":
             # These are used less often than files, so a chance among all nodes would seldom let them in.

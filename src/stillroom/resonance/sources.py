@@ -66,10 +66,9 @@ class Sources:
         in_scope = cache(lambda scope: [file[0] for file in code if scope.covers(*file)])
         for recipe in list_recipes(self.workspace):
             if recipe.state in SERVED:
-                said = " ".join(f"{part.rstrip('.')}." for part in dict.fromkeys((recipe.title, recipe.do)) if part)
-                key = self._add(Item(recipe.id, said, "soul"), (evidence.file for evidence in recipe.evidence))
+                key = self._add(Item(recipe.id, recipe.title, "soul"), (evidence.file for evidence in recipe.evidence))
                 self._link(key, in_scope(recipe.scope))
-                self._add_body(key, " ".join((recipe.when, recipe.dont, recipe.why, recipe.dimension)))
+                self._add_body(key, " ".join((recipe.when, recipe.do, recipe.dont, recipe.why, recipe.dimension)))
 
     def _add(self, item: Item, about: Iterable[str] = ()) -> str:
         self.items[item.key] = item

@@ -28,6 +28,7 @@ _BUILD_OUTPUT = frozenset({"build", "dist", "out", "target", "obj", "bin", "cove
 _PROJECT_FILE = re.compile(
     r"package\.json|pyproject\.toml|setup\.py|Cargo\.toml|pom\.xml|build\.gradle.*|.*\.csproj|CMakeLists\.txt|pubspec\.yaml"
 )
+_BIN_IS_SOURCE = ("package.json", "pubspec.yaml", "pyproject.toml", "setup.py", "Cargo.toml")
 _VENDORING_MANIFESTS = ("go.mod", "composer.json", "Gemfile", "Cargo.toml")
 
 
@@ -68,7 +69,8 @@ def list_paths(workspace: Workspace) -> Listing:
         # Whatever its name, a folder that people committed, or made a Python package of, is source.
         if f"{folder}/__init__.py" in paths or any(f"{other}/".startswith(f"{folder}/") for other in tracked_folders):
             return False
-        return holds_project(beside) and (not folder.endswith("bin") or f"{beside}package.json" not in paths)
+        keeps_programs = any(beside + manifest in paths for manifest in _BIN_IS_SOURCE)
+        return holds_project(beside) and not (folder.endswith("bin") and keeps_programs)
 
     kept = sorted(path for path in paths if not is_left_out(path.rpartition("/")[0]))
     return Listing([path for path in kept if path[-1] != "/"], [path[:-1] for path in kept if path[-1] == "/"])
