@@ -109,14 +109,16 @@ def _read_matches(reader: Reader, groups: dict[str, list[tuple[int, str, Capture
 
 def _place_in_namespaces(reader: Reader, declarations: list[Captures]) -> None:
     """Where a file fills several, it lists them all, and each top-level symbol is labelled with its own."""
+    names = [reader.captured_text(captures, "namespace").strip("\"'") for captures in declarations]
+    # One with no body holds until the next.
+    ranges = [c["body"][0].byte_range if "body" in c else (c["namespace"][0].start_byte, 0) for c in declarations]
 
     def namespace_at(position: int) -> str:
         found = ""
-        for captures in declarations:
-            name, body = reader.captured_text(captures, "namespace").strip("\"'"), captures.get("body")
-            if body is None:
-                found = name if captures["namespace"][0].start_byte < position or not found else found
-            elif body[0].start_byte < position < body[0].end_byte:
+        for name, (start, end) in zip(names, ranges, strict=True):
+            if not end and (start < position or not found):
+                found = name
+            elif start < position < end:
                 found = f"{found}.{name}" if found else name
         return found
 

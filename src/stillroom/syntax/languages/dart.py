@@ -179,9 +179,13 @@ def _selector(reader: Reader, node: Node) -> Expr:
 
 
 def _cascaded(reader: Reader, section: Node | None) -> Expr:
-    while section and section.type == "cascade_section":
-        section = _before(section)
-    return reader.expr(section)
+    """Every section of a cascade stands for the object before the first."""
+    if section and section.id not in reader.read_calls:
+        first: Node | None = section
+        while first and first.type == "cascade_section" and first.id not in reader.read_calls:
+            first = _before(first)
+        reader.read_calls[section.id] = reader.expr(first)
+    return reader.read_calls[section.id] if section else None
 
 
 def _creation(reader: Reader, node: Node) -> Expr:

@@ -22,7 +22,7 @@
 
 [(block) (if_statement) (expression_case) (type_case) (communication_case) (type_switch_statement)] @scope
 (for_statement) @scope.loop
-(function_type) @scope
+(function_type (parameter_list) @scope)
 
 (method_declaration receiver: (_ (_ name: (_) @name type: (_) @type) @binding.local))
 (method_declaration result: (parameter_list (_ name: (_) @name type: (_) @type) @binding.local))

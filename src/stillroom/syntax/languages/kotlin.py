@@ -24,7 +24,9 @@ _KEYWORD_VALUES: dict[str, Expr] = {
 _CONSTRUCTOR_BELOW = re.compile(rb"(\bclass \w+(?:<[^\n]*>)?)(\n(?:[ \t]*[@/*][^\n]*\n)*[@\w \t]*\bconstructor)\(")
 _ANNOTATED_ACCESSOR = re.compile(rb"@[\w.]+(?:\([^\n()]*\))?(?=\s+[gs]et\()")
 _KEYWORD_AS_NAME = re.compile(rb"\b(?:by|final|open|inner|sealed|operator|external|where)(?=[.)]| = )")
-_MEMBER_ON_ONE_LINE = re.compile(rb"(\b(?:class|object|interface)\b[^\n{]*\{[^\n]*\b(?:fun|va[lr]) [^\n]*[^;\s]) \}")
+_MEMBER_ON_ONE_LINE = re.compile(
+    rb"(\b(?:class|object|interface)\b[^\n{]{0,200}\{[^\n{]{0,80}\b(?:fun|va[lr]) [^\n]{0,200}[^;\s]) \}"
+)
 
 
 def _mended(source: bytes) -> Iterator[bytes]:

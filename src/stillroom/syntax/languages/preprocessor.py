@@ -22,10 +22,12 @@ _ANNOTATIONS = (
         % (_MACRO, _ARGUMENTS),
         re.MULTILINE,
     ),
-    # After a declaration's name or parameters.
+    # After a declaration's name or parameters, on a line that is no statement and no comment.
     re.compile(
-        rb"(?:(?<=[a-z\d_])(?<!\breturn)(?<!\belse)(?<!\bcase)(?<!\bgoto)(?<!\bnew)(?<!\bstruct)|(?<=[a-z_*&(]\)))"
-        rb"((?:\s+%s%s?)+)(?=\s*(?:[;{]|= 0|: \w+\())" % (_MACRO, _ARGUMENTS)
+        rb"^(?![ \t]*(?:(?:if|for|while|else|return|case|do|goto|switch|throw|delete)\b|[/*#}]))"
+        rb"[^\n=/;{]{0,200}?[a-z\d_)](?<!struct)(?<!class)(?<!enum)(?<!union)"
+        rb"((?:(?:[ \t]|(?:(?<=\))|(?<=const))\n )[ \t]*%s%s?){1,4})(?=\s*(?:[;{]|= 0|: \w+\())" % (_MACRO, _ARGUMENTS),
+        re.MULTILINE,
     ),
 )
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|ifdef|ifndef|elif|else|endif)\b(?:[^\n]*\\\n)*[^\n]*", re.MULTILINE)

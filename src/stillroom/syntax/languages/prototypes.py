@@ -14,13 +14,15 @@ from stillroom.syntax.reader import Reader
 
 _FUNCTIONS = ("function_expression", "arrow_function", "generator_function")
 _DECLARATION = re.compile(rb"\b(?:var|let|const|function|class) +([\w$]+)\b(?! = require\()")
+_PROTOTYPE = re.compile(rb"\b([A-Z]\w*)\.prototype")
 _SETS_A_FIELD = re.compile(rb"\bthis\.\w+ =")
 
 
 def _constructor(reader: Reader, captures: Captures) -> Iterator[Captures]:
     name, body, whole = reader.text(captures["name"][0]), captures["constructing"], captures["whole"]
     if name[0].isupper() and (
-        _SETS_A_FIELD.search(reader.source, *body[0].byte_range) or f"{name}.prototype".encode() in reader.source
+        _SETS_A_FIELD.search(reader.source, *body[0].byte_range)
+        or name.encode() in _named_by(_PROTOTYPE, reader.source)
     ):
         # A function that is given to a variable gets its name from that.
         named = {"name": captures["name"]} if whole[0].type == "function_declaration" else {}
@@ -62,12 +64,14 @@ def _class_of(reader: Reader, node: Node) -> Node:
 
 
 def _is_declared_here(reader: Reader, name: Node) -> bool:
-    return name.type == "identifier" and reader.source[name.start_byte : name.end_byte] in _declared_in(reader.source)
+    return name.type == "identifier" and reader.source[name.start_byte : name.end_byte] in _named_by(
+        _DECLARATION, reader.source
+    )
 
 
-@lru_cache(1)
-def _declared_in(source: bytes) -> frozenset[bytes]:
-    return frozenset(_DECLARATION.findall(source))
+@lru_cache(2)
+def _named_by(pattern: re.Pattern[bytes], source: bytes) -> frozenset[bytes]:
+    return frozenset(pattern.findall(source))
 
 
 def hoist_assignments(facts: Facts) -> None:
