@@ -128,6 +128,20 @@ CASES = {
         "#[allow(clippy::all)]\nfn f() {}\n",
         "Silence a Clippy lint with `#[expect]`",
     ),
+    "test base": (
+        {"tests/base.py": "import unittest\nclass BaseCase(unittest.TestCase): ...\n"},
+        "tests/test_m#.py",
+        "from tests.base import BaseCase\nclass A#Tests(BaseCase): ...\n",
+        "import unittest\nclass NewTests(unittest.TestCase): ...\n",
+        "Derive test classes from `BaseCase`",
+    ),
+    "wrapper of another name": (
+        {"app/shell.py": "import subprocess\ndef invoke(words):\n    return subprocess.check_call(words)\n"},
+        "app/m#.py",
+        "from app.shell import invoke\ninvoke([])\n",
+        "import subprocess\nsubprocess.check_call([])\n",
+        "Call `invoke` from `app/shell.py`",
+    ),
     "forced try": ({}, "Sources/M#.swift", "func f#() throws { try g() }", "func h() { try! g() }", "not `try!`"),
 }
 

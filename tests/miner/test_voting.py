@@ -113,3 +113,11 @@ def test_every_table_makes_valid_checks_in_real_dimensions(name):
     for group in tables.rivals:
         assert len(group.choices) > 1 and "{}" in group.title, group.id
         assert all(FactCheck(group.when, forbid={group.trait: one.patterns}) for one in group.choices.values())
+
+
+def test_a_bom_and_crlf_change_nothing(make_repo, mined):
+    clean = files("app", "# Copyright A\n" + ANYIO, 8) | {"Makefile": "test:\n\tpytest\n"}
+    saved = {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in clean.items()}
+    expected = mined(make_repo(clean, "clean")).recipes
+    assert {recipe.family for recipe in expected} == {"rival", "file", "command"}
+    assert mined(make_repo(saved, "saved")).recipes == expected

@@ -62,6 +62,12 @@ def test_a_file_with_nothing_forbidden_conforms_once(judge):
     assert judge('forbid = { name = "os.*" }', {"a.py": "import ossaudiodev\nimport sys\n"}) == ([1], [], [])
 
 
+@pytest.mark.parametrize(("once", "lines"), [("false", [1, 2]), ("true", [1])])
+def test_a_choice_for_a_whole_file_can_be_reported_once(judge, once, lines):
+    check = f'forbid = {{ name = "os.*" }}\nonce = {once}'
+    assert judge(check, {"a.py": "import os\nos.getcwd()\n"}).violating == lines
+
+
 def test_tests_inside_a_source_file_have_their_own_role(judge):
     code = (
         "fn a(x: Option<u8>) { x.unwrap(); }\n#[cfg(test)]\nmod tests {\n    fn b(x: Option<u8>) { x.unwrap(); }\n}\n"

@@ -122,7 +122,7 @@ def _decorator_sites(file: Reading, symbol: Symbol, decorator: str, traits: list
         traits.append(f"decorator={name}")
         own = ["kind=decorator", f"name={name}"]
         if message := _FIRST_STRING.search(decorator):
-            own += message_traits(message[1])
+            own += [f"case={case}"] if (case := case_of(message[1])) else message_traits(message[1])
         elif listed := _FIRST_WORDS.search(decorator):
             words = [word.strip() for word in listed[1].split(",")]
             own += [f"argument={word}" for word in words]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from stillroom.guard.facts.naming import words_in
+from stillroom.guard.facts.naming import case_of, words_in
 from stillroom.guard.facts.reading import Reading, Site
 from stillroom.syntax.facts import (
     Apply,
@@ -72,6 +72,8 @@ def _describe_arguments(file: Reading, call: Call, traits: list[str]) -> None:
     has_message = False
     for position, argument in enumerate(call.arguments):
         label = call.labels[position] if call.labels else ""
+        if type(argument) is Literal and argument.kind == "string" and (case := case_of(argument.text)):
+            traits.append(f"case={case}")
         if type(argument) is not Literal or (position >= _ARGUMENTS_READ and not label):
             if position == 0 and type(argument) is Operation and type(argument.left) is Literal:
                 traits += ["text=joined"] if " " in argument.left.text else []

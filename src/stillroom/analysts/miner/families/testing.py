@@ -1,13 +1,16 @@
-"""How tests are laid out, and the helpers and fixtures that they share. These guide, and have no check."""
+"""How tests are laid out, and the helpers and fixtures that they share."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from posixpath import basename, dirname
 
-from stillroom.analysts.miner.claims import Claim, breadth, languages_of, recipe_for
+from stillroom.analysts.miner.claims import Claim, breadth, languages_of, recipe_for, settle
 from stillroom.analysts.miner.codebase import TEST_SUPPORT, Corpus, ranked
+from stillroom.analysts.miner.support import FOUND
 from stillroom.analysts.miner.wording import code, home_of, listed, located
+from stillroom.guard.facts import FactCheck
 from stillroom.guard.facts.check import Condition
 from stillroom.guard.facts.naming import OWN
 from stillroom.guard.scope import Scope
@@ -47,7 +50,16 @@ def _helpers(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:
         bases = [name for name in bases if "Test" in name.rpartition(OWN)[2] or "Base" in name]
         chosen = located(bases[:3], corpus.family) if bases else located(names[:3], corpus.family, "and")
         do = f"derive test classes from {chosen}" if bases else f"build tests on the shared {chosen}"
-        yield _recipe(corpus, f"helpers {home}", do, {"name": bases or names}, tests, 0.7)
+        advice = _recipe(corpus, f"helpers {home}", do, {"name": bases or names}, tests, 0.7)
+        yield next(_enforced(corpus, f"helpers {home}", do, bases), advice)
+
+
+def _enforced(corpus: Corpus, subject: str, do: str, bases: list[str]) -> Iterator[Recipe]:
+    """A base class is a rule, and not only advice, if nearly every test class has it."""
+    if bases:
+        check = FactCheck({"kind": "type", "declares": _TEST_CLASSES[1:], "extends": "*"}, {"extends": sorted(bases)})
+        claim = Claim(family="testing", subject=subject, dimension="testing-quality", do=do, weight=0.8, check=check)
+        yield from settle(corpus, replace(claim, roles=("test",), bar=FOUND._replace(narrow=False)))
 
 
 def _fixtures(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:

@@ -17,8 +17,11 @@ from stillroom.knowledge.recipe import Recipe
 
 _MAX_CALLEES = 10
 _MAX_CALLEES_OF_A_NAMESAKE = 30
+_MAX_CALLEES_OF_A_STRANGER = 2
 _BAR = Bar(0.85, 0.5, 3)
 _BAR_OF_A_NAMESAKE = Bar(0.85, 0.4, 2)
+_BARS = (Bar(0.97, 0.7, 5, narrow=False), _BAR, _BAR_OF_A_NAMESAKE)
+"""By likeness: the less that the names show, the more the counts must."""
 _EMPTY = "get set new to from of is as with add create make build builder value string str on for by all the default"
 _EMPTY_WORDS = frozenset(_EMPTY.split())
 
@@ -27,7 +30,7 @@ class _Wrapping(NamedTuple):
     wrapper: str
     raw: str
     likeness: int
-    """1: the names have something in common; 2: the wrapper's name says all that the raw one does."""
+    """0: none; 1: the names have something in common; 2: the wrapper's name says all that the raw one does."""
 
 
 def wrappers(corpus: Corpus) -> Iterator[Recipe]:
@@ -69,10 +72,10 @@ def _claim(corpus: Corpus, found: list[_Wrapping], known: dict[str, str]) -> Cla
         instead_of=f"{wrapped} directly",
         dont=f"call {wrapped} directly",
         why=f"It wraps {wrapped}, and a direct call misses what it adds.",
-        weight=0.7 + 0.15 * bool(dimension) + 0.15 * (likeness == 2),
+        weight=0.55 + 0.15 * (bool(dimension) + likeness),
         check=FactCheck({"kind": "call"}, {"name": sorted(names)}, {"name": sorted(raws)}),
         roles=("test",) if is_for_tests else ("source",),
-        bar=_BAR_OF_A_NAMESAKE if likeness == 2 else _BAR,
+        bar=_BARS[likeness],
         home=(home,),
     )
 
@@ -112,7 +115,8 @@ def _wrappings(corpus: Corpus, known: dict[str, str]) -> Iterator[_Wrapping]:
             for wrapper in (name for home in homes for name in called.get((home, declared), ())[:1]):
                 for raw in raws:
                     likeness = _likeness(wrapper, raw, known.get(raw, ""))
-                    if likeness == 2 or (likeness and len(callees) <= _MAX_CALLEES):
+                    is_all_it_does = len(callees) <= _MAX_CALLEES_OF_A_STRANGER and raw in known
+                    if likeness == 2 or (likeness and len(callees) <= _MAX_CALLEES) or is_all_it_does:
                         yield _Wrapping(wrapper, raw, likeness)
 
 
