@@ -21,7 +21,7 @@ _HALF_KNOWN_VOCABULARY = 2000
 """A vocabulary of this size holds about half the words of any task, by chance."""
 _LEAST_CHANCE = 0.02
 _LEAST_LIFT = 10
-"""Among thousands of nodes no chance is large, so this many times an even share is enough too."""
+"""Among thousands of nodes no chance is large, so for one that the task names this many even shares are enough."""
 _LEAST_COVER = 0.3
 _ENOUGH_WORDS = 2
 _LEAST_SPREAD = 0.02
@@ -75,9 +75,12 @@ class Assembler:
             return
         reading, scores = self._reading, self._scores[start:end]
         # Whoever asks for more than the usual few wants the less likely too.
-        least_chance = min(_LEAST_CHANCE, _LEAST_LIFT / len(self._scores)) / max(1, quota / PER_PLANE[plane]) ** 2
+        least_chance = _LEAST_CHANCE / max(1, quota / PER_PLANE[plane]) ** 2
         supported = (self._chances[start:end] >= least_chance) & self._touched[start:end]
-        if plane != "file":
+        if plane == "file":
+            stands_out = self._chances[start:end] * len(self._scores) >= _LEAST_LIFT
+            supported |= stands_out & (self._covered[start:end] > 0)
+        else:
             # These are used less often than files, so a chance among all nodes would seldom let them in.
             supported |= self._covered[start:end] >= min(_LEAST_COVER * self._asked, _ENOUGH_WORDS)
             supported |= (reading.seeds + reading.spread)[start:end] >= _LEAST_SPREAD
