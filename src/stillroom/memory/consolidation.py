@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from stillroom.memory.claims import agree, claim_of, contradict, similarity
 from stillroom.memory.memory_search import nearest_memories
-from stillroom.memory.model import MAX_IMPORTANCE, Action, Candidate, Memory, Origin, State
+from stillroom.memory.model import AGENTS_NOTE, MAX_IMPORTANCE, Action, Candidate, Memory, Origin, State
 from stillroom.memory.records import add_source, find_memory, insert_memory, reword_memory, said_at, update_memory
 from stillroom.memory.times import DAY, now
 from stillroom.store.tables.memory import memory_sources
@@ -60,6 +60,8 @@ class Consolidator:
                 return self._replace(candidate, [earlier])
         nearest = nearest_memories(self.connection, self.namespace, candidate.text, NEAREST * 2) if self.compare else []
         nearest = [memory for memory in nearest if not memory.phase and not candidate.phase]
+        # A model's unreviewed words neither overrule nor join anyone else's.
+        nearest = [memory for memory in nearest if (AGENTS_NOTE in memory.text) == (AGENTS_NOTE in candidate.text)]
         if opposed := [memory for memory in nearest if self._opposes(candidate, memory)]:
             return self._replace(candidate, opposed)
         claim = claim_of(candidate.text)

@@ -20,6 +20,9 @@ PHASES = {"doing": "动手", "stuck": "卡住", "solved": "解决"}
 FAILED, FIXED = "failed", "fixed"
 """The phases of the memory of an error. Its topic is the call that failed."""
 
+AGENTS_NOTE = "(An agent's note, unreviewed)"
+"""Starts what a model asked to be remembered. That is given to those who ask, and never added by a hook."""
+
 MAX_IMPORTANCE = 10
 NOTE_IMPORTANCE = 7
 MAX_TEXT_CHARACTERS = 8192

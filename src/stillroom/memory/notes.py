@@ -11,6 +11,7 @@ from stillroom.memory.consolidation import Consolidator
 from stillroom.memory.extraction import recognise, topic_of
 from stillroom.memory.memory_search import relevance
 from stillroom.memory.model import (
+    AGENTS_NOTE,
     MAX_IMPORTANCE,
     MAX_TEXT_CHARACTERS,
     NOTE_IMPORTANCE,
@@ -61,7 +62,7 @@ def take_note(
     memory_type, standing = memory_type or (cued.type if cued else "fact"), bool(cued and cued.standing)
     problem = _stuck_note(connection, namespace, text, solves) if phase == "solved" else None
     candidate = Candidate(text, memory_type, importance, source, topic=topic_of(text), standing=standing, phase=phase)
-    outcome = Consolidator(connection, namespace, "person").take(candidate)
+    outcome = Consolidator(connection, namespace, "conversation" if AGENTS_NOTE in text else "person").take(candidate)
     if problem:
         update_memory(connection, outcome.memory_id, follows=problem.id, files=problem.files)
     [memory] = read_memories(connection, SELECT_MEMORIES.where(memories.c.id == outcome.memory_id))
