@@ -18,8 +18,10 @@ from stillroom.analysts.miner import Miner
 from stillroom.resources.bootstrap import Bootstrap, Options
 from stillroom.resources.cells import Cell, produce_cell
 from stillroom.resources.progress import Step, tell
+from stillroom.resources.store import TOKEN_TAG
 from stillroom.source.workspace import Workspace
 from stillroom.store.home import write_atomically
+from stillroom.store.superseding import liveness
 
 if TYPE_CHECKING:
     from stillroom.analysts.claude.run import Run
@@ -136,9 +138,16 @@ def _pool_slot(bootstrap: Bootstrap) -> Iterator[None]:
             tell(Step("phase", f"waiting for the {POOL} pool", "filling"))
             bootstrap.workspace.claim.check()
             for holder in slots.get_concurrency_info(POOL).active_run_ids:
-                if not (other := instance.get_run_by_id(holder)) or other.is_finished:
+                if _has_ended(instance.get_run_by_id(holder), bootstrap.workspace):
                     slots.free_concurrency_slot_for_step(holder, POOL)
             time.sleep(1)
         yield
     finally:
         slots.free_concurrency_slot_for_step(run_id, POOL)
+
+
+def _has_ended(run: dg.DagsterRun | None, workspace: Workspace) -> bool:
+    """A run that was killed never gives its slot back."""
+    if run is None or run.is_finished:
+        return True
+    return TOKEN_TAG in run.tags and liveness(workspace.home, run.tags[TOKEN_TAG]) == "killed"

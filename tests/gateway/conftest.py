@@ -3,6 +3,7 @@ import threading
 import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 
 import httpx
 import msgspec
@@ -11,6 +12,7 @@ import uvicorn
 
 from stillroom.gateway.app import create_app
 from stillroom.gateway.server import listen
+from stillroom.memory.pipeline import Pipeline
 from stillroom.memory.tuning import Tuning
 
 KEY = "example-key"
@@ -81,7 +83,8 @@ def serve():
 @pytest.fixture
 def start(home, serve):
     def start(extractor=None, embedder=None, **tuning):
-        return serve(create_app(home, KEY, msgspec.convert(tuning, Tuning), embedder, extractor))
+        pipeline = partial(Pipeline, extractor=extractor)
+        return serve(create_app(home, KEY, msgspec.convert(tuning, Tuning), embedder, pipeline))
 
     return start
 

@@ -5,7 +5,7 @@ import logging
 import os
 import time
 import zlib
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
 
@@ -25,10 +25,9 @@ from stillroom.gateway.openapi import document, page
 from stillroom.gateway.routes import ROUTES, Route, Service
 from stillroom.gateway.worker import Worker
 from stillroom.memory.embeddings import Embedder
-from stillroom.memory.extraction import Extractor
 from stillroom.memory.pipeline import Pipeline
 from stillroom.memory.tuning import DEFAULT_TUNING, Tuning
-from stillroom.store.database import open_database
+from stillroom.store.database import Database, open_database
 from stillroom.store.registry import Identity, Registry
 
 _ENCODINGS = ("identity", "gzip", "x-gzip", "deflate")
@@ -42,10 +41,10 @@ def create_app(
     key: str,
     tuning: Tuning = DEFAULT_TUNING,
     embedder: Embedder | None = None,
-    extractor: Extractor | None = None,
+    make_pipeline: Callable[[Database, Tuning], Pipeline] = Pipeline,
 ) -> Starlette:
     database, started = open_database(home), time.monotonic()
-    worker = Worker(Pipeline(database, tuning, extractor), embedder)
+    worker = Worker(make_pipeline(database, tuning), embedder)
 
     @asynccontextmanager
     async def lifespan(_app: Starlette) -> AsyncIterator[None]:

@@ -27,15 +27,23 @@ def listen(host: str, port: int) -> socket.socket:
     return listener
 
 
-def serve(home: Path, host: str, port: int, key: str, tuning: Tuning, announce: Callable[[str], object]) -> None:
+def serve(
+    home: Path, host: str, port: int, key: str, tuning: Tuning, announce: Callable[[str], object], by_model: bool
+) -> None:
     """Serve until interrupted. `announce` is given the address once connections are taken."""
     import uvicorn
 
     from stillroom.gateway.app import create_app
     from stillroom.memory.embeddings import configured_embedder
+    from stillroom.memory.pipeline import Pipeline
 
+    pipeline: type[Pipeline] = Pipeline
+    if by_model:
+        from stillroom.analysts.claude.layers import ModelPipeline
+
+        pipeline = ModelPipeline
     with listen(host, port) as listener:
-        app = create_app(home, key, tuning, configured_embedder())
+        app = create_app(home, key, tuning, configured_embedder(), pipeline)
         announce(f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}")
         config = uvicorn.Config(
             app,

@@ -97,5 +97,8 @@ def forget_memories(connection: sa.Connection, namespace: str, ids: Sequence[str
 
 
 def _refresh_profile(connection: sa.Connection, namespace: str, changed: Sequence[Memory]) -> None:
+    if changed:  # A model's summary of a scene may tell what has gone; it is written again with the next scenes.
+        by_model = scenes.update().where(scenes.c.namespace == namespace, scenes.c.written.is_(None))
+        connection.execute(by_model.values(summary=scenes.c.title))
     if changed and (profile := read_profile(connection, namespace)) and profile.generated:
         build_profile(connection, namespace)

@@ -10,7 +10,6 @@ import msgspec
 import sqlalchemy as sa
 
 from stillroom.memory.consolidation import Consolidator
-from stillroom.memory.extraction import Extractor
 from stillroom.memory.links import link_memories
 from stillroom.memory.model import MAX_IMPORTANCE, MAX_TEXT_CHARACTERS, Action, Candidate
 from stillroom.memory.pipeline import Pipeline
@@ -47,16 +46,14 @@ class Aged:
     archived: int
 
 
-def consolidate_repository(
-    workspace: Workspace, candidates: Iterable[Candidate] = (), extractor: Extractor | None = None
-) -> Consolidated:
+def consolidate_repository(workspace: Workspace, candidates: Iterable[Candidate] = ()) -> Consolidated:
     """Turn a bootstrap's findings and the repository's waiting conversations into memories."""
     database, namespace = open_database(workspace.home), workspace.identity.repository
     actions = Counter(dict.fromkeys(get_args(Action), 0))
     for batch in batches(_worth_keeping(candidates), _TAKEN_AT_ONCE):
         with database.writing() as connection:
             actions.update(Consolidator(connection, namespace, "bootstrap").take(finding).action for finding in batch)
-    actions.update(Pipeline(database, extractor=extractor).drain(namespace))
+    actions.update(Pipeline(database).drain(namespace))
     with database.writing() as connection:
         found = sa.select(memories.c.id).where(
             memories.c.namespace == namespace, memories.c.origin == "bootstrap", ACTIVE

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from stillroom.analysts.claude.settings import CLAUDE
 from stillroom.cli.shared import working_folder
 from stillroom.gateway.contract import HOST, PORT
 from stillroom.gateway.server import KEY_VARIABLE, serve
@@ -16,7 +17,8 @@ from stillroom.store.home import home_folder
 @click.option(
     "--config", type=click.Path(path_type=Path), metavar="FILE", help="A v2 gateway's YAML, for its tuning keys."
 )
-def command(host: str, port: int, api_key: str | None, config: Path | None) -> None:
+@click.option("--analyst", type=click.Choice([CLAUDE]), help="Have a model write the memories, scenes and profile.")
+def command(host: str, port: int, api_key: str | None, config: Path | None, analyst: str | None) -> None:
     """Serve the v2 conversation API.
 
     Prints its address, where /docs describes every route.
@@ -35,4 +37,4 @@ def command(host: str, port: int, api_key: str | None, config: Path | None) -> N
         if api_key is None:
             click.echo(f"The key is in {key_path(home)}", err=True)
 
-    serve(home, host.strip() or HOST, port, key, tuning, announce)
+    serve(home, host.strip() or HOST, port, key, tuning, announce, by_model=bool(analyst))

@@ -1,0 +1,106 @@
+"""What earlier runs paid for, and which of it is due again."""
+
+from collections.abc import Sequence
+
+import msgspec
+import polars as pl
+import sqlalchemy as sa
+from msgspec.structs import replace
+
+from stillroom.analysts.analyst import Analysis, Gate
+from stillroom.analysts.candidates import Candidates, Completion
+from stillroom.analysts.claude.findings import Finding
+from stillroom.analysts.claude.settings import CLAUDE
+from stillroom.analysts.evidence_pack import bears_on, cues, files_of
+from stillroom.knowledge.dimensions import Dimension
+from stillroom.knowledge.recipe import Observation, Recipe
+from stillroom.memory.model import AGENTS_NOTE
+from stillroom.store.tables.candidates import dimension_progress
+from stillroom.tools import GraphView
+
+MOST_CHANGED = 0.5
+_TREE = "(tree)"
+"""The row that holds every file's hash as the last run found it."""
+
+
+class Result(Completion, frozen=True):
+    summary: str = ""
+    noted: list[Finding] = msgspec.field(default_factory=list)
+    hints: dict[str, str] = msgspec.field(default_factory=dict)
+    gate: Gate = Gate(False, 0, "")
+    kin: list[str] = msgspec.field(default_factory=list)
+    """The files, or folders, that were of the dimension's kind."""
+    is_produced: bool = False
+    outdated: str = ""
+    """Why it must be redone whatever its files say."""
+
+    def analysis(self) -> Analysis:
+        """Findings become memories, so they are marked; and only those that passed the gate do."""
+        findings = [
+            Observation(self.dimension, f"{AGENTS_NOTE} {finding.claim}", CLAUDE, tuple(finding.evidence))
+            for finding in (self.noted if self.gate.passed else ())
+        ]
+        return Analysis(self.dimension, CLAUDE, findings, self.gate)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.is_produced or not self.gate.passed
+
+
+class Results(Candidates):
+    def __init__(self, view: GraphView, author: str = CLAUDE) -> None:
+        super().__init__(view.workspace, author)
+        self._view = view
+
+    def stored(self) -> dict[str, Result]:
+        with self._database.reading() as connection:
+            rows = connection.scalars(sa.select(dimension_progress.c.completion).where(self._rows(dimension_progress)))
+            return {done.dimension: done for done in (msgspec.json.decode(row, type=Result) for row in rows)}
+
+    def recipes(self, dimension: str | None = None) -> list[Recipe]:
+        accepted = (verdict.recipe for verdict in self.verdicts() if not verdict.reason)
+        return [recipe for recipe in accepted if dimension in (None, recipe.dimension)]
+
+    def relied_on(self, files: set[str]) -> dict[str, str]:
+        return {path: self._view.hashes[path] for path in sorted(files & self._view.hashes.keys())}
+
+    def due(self, dimensions: Sequence[Dimension], full: bool) -> dict[str, str]:
+        """Those to analyse, each with the reason."""
+        stored = self.stored()
+        everything = self._why_everything(stored, full)
+        reasons = {each.id: self._why(each, stored.get(each.id), everything) for each in dimensions}
+        return {name: why for name, why in reasons.items() if why}
+
+    def begin(self, dimensions: Sequence[Dimension], full: bool) -> None:
+        """What outdates results is written down first, so that an interrupted run is finished by a plain one."""
+        stored = self.stored()
+        if why := self._why_everything(stored, full):
+            for name in stored.keys() & {each.id for each in dimensions} if full else stored:
+                self.complete(replace(stored[name], outdated=why))
+        self.complete(Result(_TREE, [], self._view.hashes))
+
+    def kin(self, dimension: Dimension) -> list[str]:
+        """A dimension that no words mark out, such as the architecture, is concerned by a new folder."""
+        files = files_of(self._view, dimension)
+        if dimension.id not in cues():
+            return sorted({path.rpartition("/")[0] + "/" for path in files})
+        paths = pl.DataFrame({"path": files}, schema={"path": pl.String})
+        return (
+            files if dimension.id == "testing-quality" else paths.filter(bears_on(dimension, "path"))["path"].to_list()
+        )
+
+    def _why_everything(self, stored: dict[str, Result], full: bool) -> str:
+        before, now = stored[_TREE].files if _TREE in stored else self._view.hashes, self._view.hashes
+        paths = before.keys() | now.keys()
+        is_most = sum(before.get(path) != now.get(path) for path in paths) > MOST_CHANGED * len(paths)
+        return "--full was given" if full else "over half of the files changed" if is_most else ""
+
+    def _why(self, dimension: Dimension, result: Result | None, everything: str) -> str:
+        if result is None:
+            return "not analysed yet"
+        if why := everything or result.outdated:
+            return why
+        if changed := result.changed_files(self._view.hashes):
+            return f"{changed[0]} changed"
+        added = set(self.kin(dimension)).difference(result.kin)
+        return f"{min(added)} is new" if added else ""

@@ -1,0 +1,1 @@
+"""A package, so that the benchmark can use the loopback server too."""
