@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from stillroom.analysts.answers import AGENTS_NOTE
+from stillroom.memory.model import AGENTS_NOTE
 from stillroom.resonance import spool
 
 TOKEN = "sk-ant-" + "a1B2" * 10
@@ -143,3 +143,11 @@ def test_recording_imports_nothing_heavy(shop, home):
     imports = subprocess.run(command, input=given, text=True, capture_output=True, cwd=shop.root).stderr.split()
     assert not {"click", "msgspec", "subprocess", "stillroom.project"} & set(imports)
     assert len(list(Path(home).glob("hooks/sessions/*/calls/*.json"))) == 1
+
+
+def test_an_agents_note_overrules_no_persons(shop):
+    words = "The nightly invoice export job of the warehouse service {} rounded totals in whole cents"
+    shop.project.note(words.format("uses"))
+    for verb in ("uses", "does not use"):
+        shop.project.note(f"{AGENTS_NOTE} {words.format(verb)}")
+    assert words.format("uses") in [hit.text for hit in shop.project.search("invoice export")]

@@ -9,8 +9,6 @@ if TYPE_CHECKING:
     from stillroom.guard.model import Finding
     from stillroom.resonance.model import Recalled
 
-AGENTS_NOTE = "(An agent's note, unreviewed)"
-"""Starts what a model asked to be remembered. That is given to those who ask, and never added by a hook."""
 MAX_LINE = 600
 _PLANES = {"skill": "command or skill", "soul": "rule"}
 

@@ -9,11 +9,12 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from stillroom.analysts.answers import AGENTS_NOTE, finding_line, one_line, recalled_line, still_there
+from stillroom.analysts.answers import finding_line, one_line, recalled_line, still_there
 from stillroom.hooks.entry import tokens_in
 from stillroom.hooks.payload import Payload
 from stillroom.hooks.session import Session
 from stillroom.hooks.trees import project_at, project_of
+from stillroom.memory.model import AGENTS_NOTE
 
 if TYPE_CHECKING:
     from stillroom.guard.model import Finding, Verdict

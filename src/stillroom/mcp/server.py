@@ -97,9 +97,11 @@ def build_server(folder: Path) -> Server[Any]:
             logging.getLogger(__name__).exception("%s failed", call.name)
             return _result(f"stillroom failed ({type(error).__name__}); go on without this tool", failed=True)
 
-    return Server(
+    server: Server[Any] = Server(
         "stillroom", version=__version__, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
     )
+    server.middleware.clear()  # It holds only tracing, which nothing here exports.
+    return server
 
 
 def serve(folder: Path) -> None:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal
 
-from stillroom.analysts.answers import AGENTS_NOTE, recalled_line, still_there
+from stillroom.analysts.answers import recalled_line, still_there
 from stillroom.analysts.submission import Batch
 from stillroom.errors import UsageError
 from stillroom.knowledge.recipe import State
 from stillroom.knowledge.wording import counts, is_unreviewed, recipe_markdown
+from stillroom.memory.model import AGENTS_NOTE
 from stillroom.project import Project
 from stillroom.store.usage import Plane
 from stillroom.tools import READ_TOOLS
