@@ -12,7 +12,7 @@ FILES = {
     "shop/core/log.py": 'def get(name):\n    """Finds a logger. It is cached."""\n    return name\n',
     "shop/web/__init__.py": "",
     "shop/web/views.py": "from shop.core import log\n\n\ndef index():\n    return log.get('x')\n",
-    "pyproject.toml": '[project]\nname = "shop"\nversion = "1"\n',
+    "pyproject.toml": '[project]\nname = "shop"\nversion = "1"\nscripts = { shop = "shop.web.views:index" }\n',
 }
 
 

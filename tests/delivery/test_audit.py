@@ -131,3 +131,8 @@ def test_a_renamed_task_is_found_in_each_runner(make_repo, name, declaration, co
     assert findings(repo, text) == []
     repo.commit({name: declaration.format("lint")})
     assert findings(repo, text) == [(1, "command", command.format("style"), command.format("lint"))]
+
+
+def test_a_task_that_moved_to_another_runner_is_followed(repo):
+    repo.git("mv", "Makefile", "justfile")
+    assert findings(repo, "Run `make verify`.\n") == [(1, "command", "make verify", "just verify")]

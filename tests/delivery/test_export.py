@@ -43,6 +43,12 @@ def test_a_fresh_clone_renders_the_same_bytes_with_no_bootstrap(shop, tmp_path, 
     assert clone.cli("export", "--refresh").code == 2
 
 
+def test_a_check_does_not_miss_what_git_ignores(shop):
+    shop.write({".gitignore": ".claude/\n"}).cli("export", "--to", "claude")
+    shop.commit().git("clean", "-qfdx")
+    assert not (shop.root / ".claude").exists() and shop.cli("export", "--check").code == 0
+
+
 def test_only_a_refresh_chooses_again(shop):
     shop.cli("export")
     before, (command, log, _) = shop.tree(), shop.recipes

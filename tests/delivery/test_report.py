@@ -63,7 +63,7 @@ def test_the_report_of_a_bootstrap_works_offline(shop, open_page, tmp_path):
     page.fill("#search", "ZEBRA")
     assert shown.locator(".title").all_inner_texts() == [f"Zebra {MARKUP} {MARKUP}"]
     card = page.locator(".card[data-dimension=observability-logging]")
-    assert re.search(r"completed.*gate passed at \d+ · no tokens", card.inner_text(), re.DOTALL)
+    assert re.search(r"completed.*miner · gate \d+ · no tokens", card.inner_text(), re.DOTALL)
     card.click()
     shown.filter(has_text="Zebra").locator("summary").first.click()
     assert re.search(r"Exceptions\s+shop/web/old.py:3", page.inner_text("#recipes"))

@@ -11,7 +11,7 @@ from stillroom.delivery.choice import OUTLINE, RECORD, Record, RuleChange
 from stillroom.delivery.material import Material
 from stillroom.delivery.outline import Outline, take_outline
 from stillroom.delivery.targets import TARGETS
-from stillroom.delivery.writing import Change, Draft, draft_page, draft_removal, draft_text, real_path, write
+from stillroom.delivery.writing import Change, Draft, draft_page, draft_removal, draft_text, ignored, real_path, write
 from stillroom.errors import StillroomError, UsageError
 from stillroom.knowledge.agreed import path_of, read_agreed, write_agreed
 from stillroom.knowledge.recipe import Recipe
@@ -55,6 +55,9 @@ def export(
             for draft in drafts:
                 write(workspace, draft)
     files = [draft.change for draft in drafts]
+    if check and recorded:  # No clone has the files that git ignores, as it often does `.claude/`.
+        personal = ignored(workspace, (file.path for file in files if file.action == "created"))
+        files = [file for file in files if file.path not in personal]
     rules = choice.differences(choice.exported(earlier, agreed) if recorded else (), material.exported)
     return Exported(record.targets, files, rules, all(file.action == "unchanged" for file in files))
 
@@ -93,7 +96,7 @@ def _outline(workspace: Workspace, targets: list[str], added: list[str]) -> Outl
     from stillroom.graph.scan import current_graph
 
     graph = current_graph(workspace)
-    return take_outline(build_panorama(workspace, graph), graph if "wiki" in targets else None)
+    return take_outline(build_panorama(workspace, graph), graph, with_definitions="wiki" in targets)
 
 
 def _page_drafts(workspace: Workspace, pages: dict[str, Page], force: bool) -> list[Draft]:

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from stillroom.analysts.claude.settings import PROSE
 from stillroom.delivery.blocks import Page
 from stillroom.delivery.markdown import paragraphs, slugs
 from stillroom.delivery.outline import Outline
-from stillroom.delivery.wording import COMMAND, PROSE, lasting, rule_line, rule_lists
+from stillroom.delivery.wording import COMMAND, lasting, rule_line, rule_lists
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Recipe
 from stillroom.source.workspace import Workspace

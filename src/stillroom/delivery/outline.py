@@ -48,25 +48,32 @@ class Outline(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
         return [part for part in self.modules if part.main]
 
 
-def take_outline(panorama: Panorama, graph: Snapshot | None = None) -> Outline:
-    """With the graph, each module also lists the definitions that other files use most."""
-    modules = by_importance(panorama)[:MOST_MODULES]
-    names, uses = {module.name for module in modules}, defaultdict(set)
-    for link in panorama.links:
-        uses[link.source] |= {link.target} & names
-    definitions = _most_used(graph) if graph else {}
-    parts = [
-        Part(m.name, m.role, m.layer or 0, place < MAIN_MODULES, sorted(uses[m.name]), definitions.get(m.name, []))
-        for place, m in enumerate(modules)
-    ]
+def take_outline(panorama: Panorama, graph: Snapshot, with_definitions: bool) -> Outline:
+    """`with_definitions`, each module also lists those that other files use most."""
+    parts, indexed = parts_of(panorama), set(graph.table("files", ["path"])["path"])
+    definitions = _most_used(graph) if with_definitions else {}
+    for part in parts:
+        part.definitions = definitions.get(part.name, [])
     files = (point.location.rpartition(":")[0] or point.location for point in panorama.entry_points)
     return Outline(
         languages=list(panorama.lines),
-        entry_points=list(dict.fromkeys(files))[:_LISTED],
+        entry_points=[file for file in dict.fromkeys(files) if file in indexed][:_LISTED],
         packages=sorted({requirement.name for requirement in panorama.outside[:_LISTED]}),
-        cycles=[sorted(names.intersection(cycle)) for cycle in panorama.cycles],
-        modules=sorted(parts, key=lambda part: (-part.layer, part.name)),
+        cycles=[sorted(cycle) for cycle in panorama.cycles],
+        modules=parts,
     )
+
+
+def parts_of(panorama: Panorama) -> list[Part]:
+    modules = by_importance(panorama)[:MOST_MODULES]
+    names, uses = {module.name for module in modules}, defaultdict[str, set[str]](set)
+    for link in panorama.links:
+        uses[link.source] |= {link.target} & names
+    parts = (
+        Part(module.name, module.role, module.layer or 0, place < MAIN_MODULES, sorted(uses[module.name]))
+        for place, module in enumerate(modules)
+    )
+    return sorted(parts, key=lambda part: (-part.layer, part.name))
 
 
 def by_importance(panorama: Panorama) -> list[Module]:

@@ -33,9 +33,9 @@ def publish_preview(workspace: Workspace) -> Preview:
         record = choice.read_recorded(workspace, choice.RECORD, choice.Record)
     agreed = read_agreed(workspace, lambda _: None)
     recipes = choice.exported(*choice.choose(record or choice.Record([]), agreed, stored_recipes(workspace)))
-    work = snapshots.draft("bootstrap")
-    if work and work.has_record("panorama"):
-        outline = take_outline(work.record("panorama", Panorama), snapshots.current("graph"))
+    work, graph = snapshots.draft("bootstrap"), snapshots.current("graph")
+    if work and graph and work.has_record("panorama"):
+        outline = take_outline(work.record("panorama", Panorama), graph, with_definitions=True)
     material, files = Material(workspace, recipes, outline), {"AGENTS.md": "There are no rules to export yet.\n"}
     for target in TARGETS:
         with suppress(UsageError):

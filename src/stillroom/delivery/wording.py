@@ -10,8 +10,6 @@ from stillroom.source.secrets import mask
 
 COMMAND = "command"
 """The family of the recipes that say how to test, lint and build."""
-PROSE = "prose"
-"""The family of those that are no rules, but paragraphs for the wiki."""
 _COUNT = re.compile(r"(?<![\w.])\d[\d,]* (?:of |(?:\w+ ){0,2}(?:files?|commits?|folders?|places?|sites?|ones)\b)")
 _LINE_NUMBER = re.compile(r"(\w\.[A-Za-z]{1,6}):\d+(?:-\d+)?(?![\w/])")
 _MORE = re.compile(r"(?<=`) (and|or) \d+ more\b")
@@ -62,12 +60,14 @@ def rule_in_full(recipe: Recipe, level: int = 2) -> str:
 def setting(scope: Scope) -> str:
     """Such as `Python tests`."""
     roles = [_ROLES.get(role, f"{role} code") for role in scope.roles] if len(scope.roles) == 1 else []
-    words = " ".join(filter(None, [languages_in_words(scope.languages), *roles])) or "every change"
+    words = " ".join(filter(None, [languages_in_words(scope.languages), *roles])) or (
+        "particular files" if scope.paths else "every change"
+    )
     return sentence(words[0].upper() + words[1:])
 
 
 def languages_in_words(languages: Iterable[str]) -> str:
-    return " and ".join(_LANGUAGES.get(name, name.title()) for name in languages)
+    return "/".join(_LANGUAGES.get(name, name.title()) for name in languages)
 
 
 def _situation(scope: Scope) -> str:

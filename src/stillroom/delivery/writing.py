@@ -1,6 +1,8 @@
 """Writing into a repository that is not trusted, and whose files people also edit."""
 
+import os
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -9,6 +11,7 @@ import msgspec
 
 from stillroom.delivery.blocks import Marked, Page
 from stillroom.errors import UsageError
+from stillroom.source.git import GitError, git, split_paths
 from stillroom.source.workspace import Workspace
 from stillroom.store.home import replacing
 
@@ -42,6 +45,15 @@ def real_path(workspace: Workspace, name: str) -> Path:
     if (real.exists() and not real.is_file()) or any(map(Path.is_file, real.parents)) or real.is_symlink():
         raise UsageError(f"{name} cannot be a file, since something else is in its way; move that")
     return real
+
+
+def ignored(workspace: Workspace, paths: Iterable[str]) -> set[str]:
+    """Those of these paths that git would leave out of a commit."""
+    listed = os.fsencode("".join(f"./{path}\0" for path in paths))
+    with suppress(GitError):  # Git also fails if there is none.
+        found = git(workspace.root, "check-ignore", "-z", "--stdin", stdin=listed) if workspace.in_git else b""
+        return {path.removeprefix("./") for path in split_paths(found)}
+    return set()
 
 
 def existing_text(workspace: Workspace, name: str) -> str:

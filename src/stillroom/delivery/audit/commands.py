@@ -23,6 +23,9 @@ class _Runner(NamedTuple):
     open_ended: str = r"(?!)"
     """A sign that there are tasks that the file does not spell out."""
 
+    def reads(self, name: str) -> bool:
+        return "/" not in name and any(fnmatchcase(name, pattern) for pattern in self.files.split())
+
     def tasks(self, text: str) -> set[str]:
         found = re.findall(self.declaration, "\n".join(re.findall(self.part, text)), re.MULTILINE)
         return set(re.findall(_WORD, " ".join(found)))
@@ -33,7 +36,9 @@ _TOML_KEY = r'^"?([\w-]+)"? *='
 _RUNNERS = {
     "npm": _Runner("package.json", _JSON_KEY, _SCRIPTS),
     "composer": _Runner("composer.json", _JSON_KEY, _SCRIPTS),
-    "make": _Runner("[Mm]akefile GNUmakefile *.mk", r"^(\w[^:=\n]*):(?!=)", open_ended=r"^-?include |^\S*[%$]\S*:"),
+    "make": _Runner(
+        "[Mm]akefile GNUmakefile *.mk", r"^(\w[^:=\n]*):(?!=)", open_ended=r"^-?include |^[^\s%$]*[%$]\S*:"
+    ),
     "just": _Runner("[Jj]ustfile .justfile *.just", r"^(?:@|alias |mod\?? )?([\w-]+)", open_ended=r"^import"),
     "task": _Runner("[Tt]askfile*.y*ml", r"^ {2,4}['\"]?([\w:.-]+)['\"]?:", open_ended=r"^includes:|aliases:"),
     "tox": _Runner("tox.ini tox.toml pyproject.toml", r"^\[(?:testenv:|(?:tool\.tox\.)?env\.)(.+)\]"),
@@ -42,6 +47,8 @@ _RUNNERS = {
     "nox": _Runner("noxfile.py", r"(?:^def |name=['\"])([\w-]+)"),
     "cargo": _Runner("Cargo.toml", r'^name *= *"(.+)"'),
 }
+_USAGES = {"just": "just {}", "make": "make {}", "task": "task {}", "poe": "poe {}", "npm": "npm run {}"}
+"""The runners that a project's tasks move between."""
 
 
 def stale_commands(repository: Repository, claims: list[Claim]) -> Iterator[Stale]:
@@ -52,8 +59,7 @@ def stale_commands(repository: Repository, claims: list[Claim]) -> Iterator[Stal
 
 def _stale_tasks(repository: Repository, runner: _Runner, claims: list[Claim]) -> Iterator[Stale]:
     patterns = runner.files.split()
-    paths = (path for path in repository.paths if any(fnmatchcase(path.rpartition("/")[2], p) for p in patterns))
-    texts = list(map(repository.text, paths))
+    texts = [repository.text(path) for path in repository.paths if runner.reads(path.rpartition("/")[2])]
     tasks = {task for text in texts for task in runner.tasks(text)}
     is_closed = bool(tasks) and not any(re.search(runner.open_ended, text, re.MULTILINE) for text in texts)
     # A package manager also runs the programs of its dependencies.
@@ -69,7 +75,15 @@ def _stale_tasks(repository: Repository, runner: _Runner, claims: list[Claim]) -
             renamed = repository.replacement(task, was, tasks, _WORD) if was else ""
             successor = renamed or "".join(get_close_matches(task, sorted(tasks), 1, _ALIKE_NAMES))
             reason = f"is no longer declared (it was in {was.path})" if was else "is not declared"
-            yield claim.stale(reason, successor and claim.mention.text.removesuffix(task) + successor)
+            rewritten = successor and claim.mention.text.removesuffix(task) + successor
+            yield claim.stale(reason, rewritten or next(_in_other_runners(repository, task), ""))
+
+
+def _in_other_runners(repository: Repository, task: str) -> Iterator[str]:
+    for name, usage in _USAGES.items():
+        runner = _RUNNERS[name]
+        if any(task in runner.tasks(repository.text(path)) for path in filter(runner.reads, repository.paths)):
+            yield usage.format(task)
 
 
 def _is_dependency(claim: Claim, texts: list[str]) -> bool:

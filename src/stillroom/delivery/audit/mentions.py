@@ -32,7 +32,7 @@ _SUPPOSED = re.compile(
 _SENTENCE_END = re.compile(r"(?<=[^.][^.\s][.!?])\s+(?=[A-Z`*])")
 _START = r"(?:^|[$&;|] )\s*(?:\w+=\S+ )*(?:uv run |uvx |corepack )?"
 _TASK = r"([A-Za-z][\w:.-]*\w)(?![^\s;&|])"
-_SELECTION = r"(?:(?:--filter|-F|--workspace|workspace|--prefix|--cwd|--dir|-C) \S+ |-[\w=@/-]+ )*"
+_SELECTION = r"(?:(?:--filter|-F|--workspace|workspace|--prefix|--cwd|--dir|-C) \S+ |-[\w=@/-]+ ){0,5}"
 _COMMANDS = tuple(
     (runner, is_plain, re.compile(_START + usage + _TASK))
     for runner, is_plain, usage in (

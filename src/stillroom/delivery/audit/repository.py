@@ -8,6 +8,7 @@ from difflib import SequenceMatcher, get_close_matches
 from functools import cached_property
 from typing import NamedTuple
 
+from stillroom.delivery.writing import ignored
 from stillroom.source.git import GitError, git, read_blobs, split_paths, tree_blobs
 from stillroom.source.history import Change, read_history
 from stillroom.source.listing import list_paths
@@ -81,19 +82,19 @@ class Repository:
 
     def is_ignored(self, path: str) -> bool:
         """Such a path is made by a build or by each developer, and is rightly absent from a clone."""
-        return bool(self._git("check-ignore", "--no-index", "--", f"./{path}", f"./{path}/"))
+        return bool(ignored(self.workspace, [path, f"{path}/"]))
 
     def probes(self, files: Collection[str]) -> list[str]:
         """Commits worth searching, newest first: ever further back, and where these files were written."""
-        commits = self._git("rev-list", "--first-parent", "HEAD").decode().split()
+        commits = self._git("rev-list", "--first-parent", "HEAD", "--").decode().split()
         written = self._git("rev-list", "--first-parent", "HEAD", "--", *map(_literal, files)).decode().split()
         chosen = {*written[:: 1 + len(written) // _MOST_VERSIONS], *written[-1:]}
         return [name for age, name in enumerate(commits) if name in chosen or age & (age - 1) == 0]
 
     def sightings(self, commit: str, words: Iterable[str], globs: Iterable[str] = ()) -> Iterator[Sighting]:
         """The files of a commit that hold any of these words."""
-        patterns = [part for word in words for part in ("-e", word)]
-        listed = split_paths(self._git("grep", "-lzIwF", *_NO_DRIVERS[1:], *patterns, commit, "--", *globs))
+        patterns = "\n".join(words).encode()
+        listed = split_paths(self._git("grep", "-lzIwF", *_NO_DRIVERS[1:], "-f-", commit, "--", *globs, stdin=patterns))
         paths = [path for entry in listed if not _PROSE.search(path := entry.partition(":")[2])]
         if paths:
             ids = self._blob_ids.get(commit) or self._blob_ids.setdefault(
@@ -116,10 +117,10 @@ class Repository:
                 return found
         return ""
 
-    def _git(self, *arguments: str) -> bytes:
+    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         """Finding nothing is a failure to git, as is a part of history that a partial clone lacks."""
         try:
-            return git(self.workspace.root, *arguments) if self.head else b""
+            return git(self.workspace.root, *arguments, stdin=stdin) if self.head else b""
         except GitError:
             return b""
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from stillroom.analysts.analyst import Analysis
+from stillroom.analysts.claude.report import Effort, Report
+from stillroom.analysts.claude.settings import CLAUDE
 from stillroom.delivery.report.layout import ModuleMap, lay_out
 from stillroom.graph.panorama import Panorama
 from stillroom.guard.model import Finding
@@ -31,10 +33,20 @@ _DRIFT_ROWS = 10
 _LEVELS = ("error", "warning", "note")
 
 
+class Pass(NamedTuple):
+    """One analyst's work on a dimension."""
+
+    analyst: str
+    analysis: Analysis | None
+    """A connected agent has no gate."""
+    effort: Effort | None
+    """What Claude spent on it in its last run."""
+
+
 class Card(NamedTuple):
     dimension: Dimension
     state: str
-    analyses: list[Analysis]
+    passes: list[Pass]
     recipes: int
 
 
@@ -93,12 +105,31 @@ class Contents:
         counts, cards = Counter(recipe.dimension for recipe in self.recipes), []
         for dimension in self.plan.dimensions:
             analysed, produced = (
-                sorted(self.work.path.glob(f"{stage}.{dimension.id}.*.json")) for stage in ("analyze", "produce")
+                {
+                    path.stem.rpartition(".")[2]: path.stem
+                    for path in self.work.path.glob(f"{stage}.{dimension.id}.*.json")
+                }
+                for stage in ("analyze", "produce")
             )
-            state = "failed" if len(analysed) > len(produced) else "completed" if produced else "not filled"
-            analyses = [self.work.record(path.stem, Analysis) for path in analysed]
-            cards.append(Card(dimension, state, analyses, counts[dimension.id]))
+            effort = self._efforts.get(dimension.id) if CLAUDE in analysed else None
+            has_failed = analysed.keys() - produced.keys() or (effort and effort.outcome == "failed")
+            passes = [
+                Pass(
+                    name,
+                    self.work.record(analysed[name], Analysis) if name in analysed else None,
+                    effort if name == CLAUDE else None,
+                )
+                for name in sorted(analysed | produced)
+            ]
+            state = "failed" if has_failed else "completed" if produced else "not filled"
+            cards.append(Card(dimension, state, passes, counts[dimension.id]))
         return sorted(cards, key=lambda card: (card.state == "completed", -card.recipes))
+
+    @cached_property
+    def _efforts(self) -> dict[str, Effort]:
+        tree = Snapshot(self.workspace.snapshots.tree_folder())
+        runs = tree.record(CLAUDE, dict[str, Report]).values() if tree.has_record(CLAUDE) else ()
+        return {name: effort for run in runs for name, effort in run.dimensions.items()}
 
     @cached_property
     def modules(self) -> ModuleMap:

@@ -4,7 +4,7 @@ from itertools import groupby
 from statistics import fmean
 from typing import NamedTuple
 
-from stillroom.delivery.outline import by_importance, direct_uses, take_outline
+from stillroom.delivery.outline import by_importance, direct_uses, parts_of
 from stillroom.graph.panorama.model import Module, Panorama
 
 WIDTH = 1100
@@ -12,7 +12,7 @@ MOST_SHOWN = 32
 _IN_A_ROW = 6
 _GUTTER, _BOX_WIDTH, _BOX_HEIGHT, _ROW_HEIGHT = 70, 164, 38, 58
 _LABEL_LENGTH = 21
-_HOT_SPOTS = 3
+_HOT_SPOTS, _UPWARD_SHOWN = 3, 6
 _LEAN = 130
 
 
@@ -31,7 +31,7 @@ class Arrow(NamedTuple):
     target: int
     path: str
     kind: str
-    """`direct`; `implied` by a longer path, or only for types; or `upward`, against the layers."""
+    """`direct`, or `upward` against the layers. An `implied` one shows only while one of its ends is pointed at."""
 
 
 class Band(NamedTuple):
@@ -80,13 +80,15 @@ def lay_out(panorama: Panorama) -> ModuleMap:
 
 
 def _arrows(panorama: Panorama, boxes: dict[str, Box]) -> list[Arrow]:
-    direct = set(direct_uses([part for part in take_outline(panorama).modules if part.name in boxes]))
-    places, arrows = {name: place for place, name in enumerate(boxes)}, []
-    for link in panorama.links:
+    direct = set(direct_uses([part for part in parts_of(panorama) if part.name in boxes]))
+    places, arrows = {name: place for place, name in enumerate(boxes)}, list[Arrow]()
+    for link in sorted(panorama.links, key=lambda link: -link.uses):
         if link.source in boxes and link.target in boxes:
             start, end = boxes[link.source], boxes[link.target]
             is_upward = link.upward and not link.deferred
             kind = "upward" if is_upward else "direct" if (link.source, link.target) in direct else "implied"
+            if is_upward and sum(arrow.kind == "upward" for arrow in arrows) >= _UPWARD_SHOWN:
+                kind = "upward implied"
             edge, aside = (_BOX_HEIGHT / 2, 0) if end.y > start.y else (-_BOX_HEIGHT / 2, 24)
             x1, y1, x2, y2 = start.x + aside, start.y + edge, end.x + aside, end.y - edge
             bend = (y2 - y1) / 2 + edge / 2
