@@ -1,7 +1,7 @@
 """The facts of one snapshot's files, from the cache, and resolvers over them."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from typing import TypeVar
 
 import msgspec
@@ -27,6 +27,7 @@ POOL_FROM_BYTES = 1_200_000
 _SLACK, _SLACK_FILES = 1.25, 50
 _decode_facts = msgspec.msgpack.Decoder(Facts).decode
 _decode_summary = msgspec.msgpack.Decoder(Summary).decode
+_parse_overlay = lru_cache(maxsize=8)(parse_text)  # Each edit of a file is compared with the same committed text.
 
 
 def cache_key(file: SourceFile) -> str:
@@ -92,7 +93,7 @@ class Sources:
 
     def resolver(self, overlay: Mapping[str, str] | None = None) -> Resolver:
         """`overlay` gives the text of files that replace or join the snapshot's, such as an edit under review."""
-        parsed = {path: parse_text(path, text) for path, text in (overlay or {}).items()}
+        parsed = {path: _parse_overlay(path, text) for path, text in (overlay or {}).items()}
         summaries = self.summaries | {path: summary for path, (summary, _) in parsed.items()}
 
         def load(path: str) -> Facts:

@@ -1,6 +1,6 @@
 """The commit that the working tree is compared with."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from stillroom.errors import UsageError
 from stillroom.graph.sources import Sources
@@ -10,6 +10,7 @@ from stillroom.source.workspace import Workspace
 from stillroom.syntax.languages import language_name
 
 _DEEPEN = "in a shallow clone, fetch the history first (`git fetch --unshallow`, or `fetch-depth: 0` in CI)"
+_blobs_of = lru_cache(maxsize=1)(tree_blobs)  # A commit never changes, and a server asks after every edit.
 
 
 def base_commit(workspace: Workspace, since: str | None) -> str | None:
@@ -56,7 +57,7 @@ class Baseline:
 
     @cached_property
     def _blobs(self) -> dict[str, str]:
-        return tree_blobs(self._sources.workspace.root, self.commit) if self.commit else {}
+        return _blobs_of(self._sources.workspace.root, self.commit) if self.commit else {}
 
     @cached_property
     def _suspects(self) -> dict[str, str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from stillroom.graph.sources import Sources
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _COMPONENTS = ("vue", "svelte")
 _CODE_IN_TEXT = ("interpolat", "substitution")
 _TEXT = ("comment", "string", "heredoc", "jsx_text", "regex")
+_roles = lru_cache(maxsize=1)(assign_roles)  # A server guards the same set of files again and again.
 
 
 class Tree:
@@ -41,7 +42,8 @@ class Tree:
     @cached_property
     def roles(self) -> dict[str, str]:
         files = self.sources.files
-        return assign_roles({*files, *self.earlier}, {path for path, file in files.items() if file.generated})
+        generated = frozenset(path for path, file in files.items() if file.generated)
+        return _roles(frozenset([*files, *self.earlier]), generated)
 
     def covered_by(self, scope: Scope, path: str) -> bool:
         return scope.covers(path, language_name(path), self.roles[path])
