@@ -16,6 +16,7 @@ from stillroom.errors import StillroomError
 from stillroom.resources.analyst import AnalystResource
 from stillroom.resources.bootstrap import Bootstrap
 from stillroom.resources.cells import Cell, analyze_cell, plan_of, produce_cell
+from stillroom.resources.claude import effort_of, in_turn
 from stillroom.resources.inputs import learning_version
 from stillroom.resources.progress import Step, tell
 from stillroom.resources.store import TOKEN_TAG, Store, one_line
@@ -47,7 +48,7 @@ class Filling:
         log.info("Started: %d dimensions of %s, by the %s", len(due), repository, self.analyst.name)
         for dimension in due:
             tell(Step("dimension", dimension, "skeleton"))
-        for dimension in due:
+        for dimension in in_turn(bootstrap, self.analyst, due, self.stages):
             yield from self._fill_one(bootstrap, dimension)
         for stage, (dimension, why) in product(self.stages, plan.off.items()):
             if dimension in wanted:
@@ -69,7 +70,8 @@ class Filling:
         try:
             if "analyze" in self.stages:
                 analysis = analyze_cell(bootstrap, self.analyst, dimension)
-                yield from self.reporter.events("analyze", key, analysis_result(analysis, _since(started)))
+                measures = {"seconds": _since(started), **effort_of(self.analyst, dimension)}
+                yield from self.reporter.events("analyze", key, analysis_result(analysis, **measures))
             if "produce" in self.stages:
                 cell = produce_cell(bootstrap, self.analyst, dimension)
                 yield from self.reporter.events("produce", key, cell_result(cell))
@@ -85,7 +87,7 @@ class Filling:
             tell(Step("dimension", dimension, "completed", detail, _since(started)))
 
 
-def analysis_result(analysis: Analysis, seconds: float) -> Result:
+def analysis_result(analysis: Analysis, seconds: object, **effort: object) -> Result:
     gate, findings = analysis.gate, analysis.findings
     return made(
         fingerprint(analysis),
@@ -96,6 +98,7 @@ def analysis_result(analysis: Analysis, seconds: float) -> Result:
         found=markdown_table(("finding", "cited"), ((each.summary, len(each.evidence)) for each in findings)),
         gate=gate.reason,
         seconds=seconds,
+        **effort,
     )
 
 

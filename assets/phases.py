@@ -64,9 +64,11 @@ class BootstrapConfig(dg.Config):
     skip_guard: bool = Field(False, description="Leave out the audit of today's code.")
     max_files: int | None = Field(None, ge=1, description="Read only this many source files.")
     dimensions: list[str] = Field([], description="Analyse only these; the others keep what they had.")
+    model: str | None = Field(None, description="The Claude analyst's model.")
+    token_cap: int | None = Field(None, ge=1, description="The most tokens that the Claude analyst may use.")
 
     def options(self) -> Options:
-        return Options(self.full, self.skip_guard, self.max_files, tuple(self.dimensions))
+        return Options(self.full, self.skip_guard, self.max_files, tuple(self.dimensions), self.model, self.token_cap)
 
 
 def phase_asset(phase: Phase, names: Names) -> dg.AssetsDefinition:

@@ -12,7 +12,7 @@ from dagster._core.storage.tags import WILL_RETRY_TAG
 from dagster._core.utils import make_new_backfill_id
 
 from stillroom.errors import StillroomError, UsageError
-from stillroom.knowledge.recipe import SERVED
+from stillroom.knowledge.recipe import MINER, SERVED
 from stillroom.knowledge.stored import stored_recipes
 from stillroom.pipelines.instance import LOCATION, broker_url
 from stillroom.pipelines.jobs import RETRIES, bootstrap_config
@@ -52,7 +52,7 @@ def backfill(home: Path, entries: Sequence[Entry], options: Options, analyst: st
 
 def _here(runner: Runner, outcomes: dict[str, Outcome], options: Options, analyst: str, tell: Listener) -> None:
     # Those that failed are tried again after all the others, which so never wait for them.
-    for attempt in range(1, RETRIES + 2):
+    for attempt in range(1, 2 + RETRIES * (analyst == MINER)):  # Each try of a model's would have a cap of its own.
         for key, outcome in outcomes.items():
             if outcome.state == "completed":
                 continue

@@ -11,6 +11,7 @@ from stillroom.assets.dimensions import CellsFailedError
 from stillroom.assets.names import Names, cell_key
 from stillroom.errors import StillroomError
 from stillroom.knowledge.dimensions import all_dimensions
+from stillroom.knowledge.recipe import MINER
 from stillroom.pipelines.instance import open_instance
 from stillroom.pipelines.jobs import analyst_config, bootstrap_config, core_definitions, options_config
 from stillroom.resources.bootstrap import Options
@@ -34,7 +35,7 @@ class Runner:
 
     def bootstrap(self, key: str, options: Options, analyst: str) -> None:
         """Three runs. A file that is saved under them starts them again, with what was finished kept."""
-        for _ in range(ATTEMPTS - 1):
+        for _ in range((ATTEMPTS - 1) * (analyst == MINER)):  # Each try of a model's would have a cap of its own.
             with suppress(TreeChangedError):
                 return self._three_runs(key, options, analyst)
         return self._three_runs(key, options, analyst)

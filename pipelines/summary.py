@@ -5,11 +5,13 @@ from collections.abc import Sequence
 
 import msgspec
 
+from stillroom.analysts.claude.report import Report
 from stillroom.graph.scan import Parsing
 from stillroom.knowledge.recipe import SERVED
 from stillroom.knowledge.stored import list_recipes
 from stillroom.resources.bootstrap import Bootstrap
 from stillroom.resources.cells import plan_of
+from stillroom.resources.claude import report_of
 from stillroom.resources.progress import Step
 
 
@@ -37,6 +39,7 @@ class BootstrapReport(msgspec.Struct):
     recipes: list[Convention]
     """Those that are served, best first."""
     seconds: dict[str, float]
+    claude: Report | None
 
 
 def summarise(bootstrap: Bootstrap, steps: Sequence[Step]) -> BootstrapReport:
@@ -54,6 +57,7 @@ def summarise(bootstrap: Bootstrap, steps: Sequence[Step]) -> BootstrapReport:
         dimensions={step.name: step.state for step in dimensions},
         not_applicable=plan_of(bootstrap).off,
         failures=failures,
+        claude=report_of(bootstrap),
         recipes=[
             Convention(recipe.id, recipe.dimension, recipe.title, recipe.conforming, recipe.exceptions)
             for recipe in list_recipes(workspace)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from stillroom.analysts.analyst import Analyst
 
 DEFAULT = "miner"
-KINDS = {DEFAULT: "stillroom.analysts.miner:Miner"}
+KINDS = {DEFAULT: "stillroom.analysts.miner:Miner", "claude": "stillroom.analysts.claude:Claude"}
 
 
 def check_kind(kind: str) -> None:

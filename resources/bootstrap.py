@@ -28,6 +28,8 @@ class Options(msgspec.Struct, frozen=True):
     max_files: int | None = None
     dimensions: tuple[str, ...] = ()
     """Only these are analysed; the others keep what they had. None named means all."""
+    model: str | None = None
+    token_cap: int | None = None
 
 
 class Ticket(msgspec.Struct):

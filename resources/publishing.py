@@ -7,6 +7,7 @@ from stillroom.memory import upkeep
 from stillroom.memory.model import Candidate
 from stillroom.resources.bootstrap import Bootstrap
 from stillroom.resources.cells import CELLS, Cell, current_cells, due_dimensions, finished_cells
+from stillroom.resources.claude import failed_dimensions
 from stillroom.resources.inputs import source_stamp
 from stillroom.store.roster import Roster
 from stillroom.store.snapshots import Snapshot, fingerprint
@@ -32,7 +33,7 @@ def publish_knowledge(bootstrap: Bootstrap) -> tuple[Snapshot, Consolidated, upk
 def complete(bootstrap: Bootstrap) -> None:
     workspace = bootstrap.workspace
     workspace.snapshots.publish("bootstrap", bootstrap.work)
-    finished = {cell.dimension for cell in finished_cells(bootstrap)}
+    finished = {cell.dimension for cell in finished_cells(bootstrap)} - failed_dimensions(bootstrap)
     unfilled = [dimension for dimension in due_dimensions(bootstrap) if dimension not in finished]
     Roster(workspace.home).update(
         workspace.identity.key,

@@ -85,7 +85,8 @@ def cues() -> dict[str, str]:
 
 def bears_on(dimension: Dimension, column: str) -> pl.Expr:
     words = "|".join(cues().get(dimension.id, "*").split()).replace("*", "[a-z]*")
-    spaced = pl.col(column).str.replace_all("([a-z0-9])([A-Z])", "${1} ${2}").str.to_lowercase()
+    spaced = pl.col(column).str.replace_all("([a-z0-9])([A-Z])", "${1} ${2}")
+    spaced = spaced.str.replace_all("([A-Z])([A-Z][a-z]{2})", "${1} ${2}").str.to_lowercase()  # As in IOError.
     return spaced.str.contains(f"(^|[^a-z])({words})s?($|[^a-z])").fill_null(False)
 
 

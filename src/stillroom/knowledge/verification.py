@@ -98,7 +98,10 @@ def _unsupported(recipe: Recipe, tally: Tally, citations: Citations) -> str:
             "it would be as true of any project; name this project's own function, type, file or library in backticks"
         )
     for cited in recipe.evidence:
-        shown = "\n".join([cited.file, *citations.cited(cited)])
+        shown, parts = "\n".join(citations.cited(cited)), cited.file.split("/")
+        # A file that is named after a type does not show that type on each of its lines.
+        if any("/" in name or "*" in name or name in parts for name in names):
+            shown += f"\n{cited.file}"
         if _any_within(tally.exceptions, cited) and not _any_within(tally.conforming, cited):
             return f"{_place(cited)} breaks the recipe's own check; cite places that follow it"
         if not _any_within(tally.conforming, cited) and not any(_mentions(shown, name) for name in names):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from stillroom.errors import UsageError
 from stillroom.project.pipeline import known_dimensions
-from stillroom.resources.analysts import DEFAULT, check_kind
+from stillroom.resources.analysts import DEFAULT, check_kind, make_analyst
 from stillroom.resources.bootstrap import Options
 from stillroom.resources.repositories import add_repository, entry_of, pull, remove_repository, trees_of
 from stillroom.source.remote import is_url, public_url
@@ -70,7 +70,7 @@ class Fleet:
         progress: Listener = bool,
     ) -> list[Outcome]:
         """Bootstrap these repositories, or all. One that fails is tried again, then reported, and holds up no other."""
-        check_kind(analyst)
+        make_analyst(analyst)  # A missing key is told before any work.
         options = Options(full=full, dimensions=known_dimensions(dimensions))
         entries = [self.find(name) for name in repositories] or self.repositories()
         if not entries:

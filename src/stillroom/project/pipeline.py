@@ -9,6 +9,7 @@ from stillroom.errors import UsageError
 from stillroom.project.base import ProjectBase
 
 if TYPE_CHECKING:
+    from stillroom.analysts.claude.report import Estimate
     from stillroom.pipelines.status import Status
     from stillroom.pipelines.summary import BootstrapReport
     from stillroom.resources.progress import Listener, Step
@@ -23,15 +24,17 @@ class Pipeline(ProjectBase):
         full: bool = False,
         skip_guard: bool = False,
         max_files: int | None = None,
+        model: str | None = None,
+        token_cap: int | None = None,
         progress: Listener | None = None,
     ) -> BootstrapReport:
         """Materialise every asset, redoing only what is due. A dimension that fails is named in the report."""
         from stillroom.graph.scan import Scan, survey_tree
-        from stillroom.resources.analysts import check_kind
+        from stillroom.resources.analysts import make_analyst
         from stillroom.resources.bootstrap import Bootstrap, Options
 
-        check_kind(analyst)
-        options = Options(full, skip_guard, max_files, known_dimensions(dimensions))
+        make_analyst(analyst)  # A missing key is told before any work.
+        options = Options(full, skip_guard, max_files, known_dimensions(dimensions), model, token_cap)
         survey = survey_tree(self.workspace, max_files)
         if not survey.files:
             Scan.start(self.workspace, survey)  # It says why there is nothing to read, before Dagster is imported.
@@ -51,6 +54,21 @@ class Pipeline(ProjectBase):
         with open_runner(workspace.home) as runner, listening(hear):
             runner.bootstrap(workspace.identity.key, options, analyst)
         return summarise(Bootstrap.resume(workspace), steps)
+
+    def estimate(
+        self,
+        *,
+        dimensions: Iterable[str] = (),
+        full: bool = False,
+        max_files: int | None = None,
+        model: str | None = None,
+        token_cap: int | None = None,
+    ) -> Estimate:
+        """What a bootstrap by the Claude analyst would use. It needs no key and sends nothing."""
+        from stillroom.resources.bootstrap import Options
+        from stillroom.resources.claude import estimate
+
+        return estimate(self.workspace, Options(full, False, max_files, known_dimensions(dimensions), model, token_cap))
 
     def status(self) -> Status:
         """The snapshots, the last bootstrap and the disk use, with a mend for each fault."""

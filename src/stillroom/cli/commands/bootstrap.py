@@ -25,6 +25,9 @@ BEST = 10
 @full_option
 @click.option("--skip-guard", is_flag=True, help="Leave out the audit of today's code.")
 @click.option("--max-files", type=click.IntRange(1), metavar="N", help="Read only the first N source files.")
+@click.option("--model", metavar="ID", help="The Claude analyst's model.")
+@click.option("--token-cap", type=click.IntRange(1), metavar="N", help="The most tokens that it may use.")
+@click.option("--dry-run", is_flag=True, help="Print what it would use, and send nothing.")
 @json_option
 @click.pass_context
 def command(
@@ -35,6 +38,9 @@ def command(
     full: bool,
     skip_guard: bool,
     max_files: int | None,
+    model: str | None,
+    token_cap: int | None,
+    dry_run: bool,
     as_json: bool,
 ) -> None:
     """Learn a repository's conventions.
@@ -46,14 +52,20 @@ def command(
       stillroom bootstrap
       stillroom bootstrap https://github.com/pallets/flask
       stillroom bootstrap --dimension testing-quality --json
+      stillroom bootstrap --analyst claude --dry-run
     """
     started = time.perf_counter()
+    if analyst != "claude" and (model or token_cap or dry_run):
+        raise click.UsageError("--model, --token-cap and --dry-run go with --analyst claude.")
     if is_url(source):
         from stillroom.resources.repositories import add_repository
 
         click.echo(printable(f"fetching {public_url(source)}"), err=True)
         source = str(add_repository(home_folder(), source).root)
     project = open_project(source)
+    if dry_run:
+        cost = project.estimate(dimensions=dimensions, full=full, max_files=max_files, model=model, token_cap=token_cap)
+        return echo_json(cost) if as_json else click.echo("\n".join(cost.lines()))
     with showing_steps() as progress:
         report = project.bootstrap(
             analyst=analyst,
@@ -61,6 +73,8 @@ def command(
             full=full,
             skip_guard=skip_guard,
             max_files=max_files,
+            model=model,
+            token_cap=token_cap,
             progress=progress,
         )
     if as_json:
@@ -86,6 +100,10 @@ def _echo_summary(report: BootstrapReport, seconds: float) -> None:
         echo_table(("do", "don't", "convention"), rows)
     elif not report.failures:
         click.echo("\nNo convention has enough evidence yet: a rule needs several committed files that follow it.")
+    if report.claude:
+        click.echo()
+        echo_table(report.claude.COLUMNS, report.claude.rows())
+        click.echo("\n".join(map(printable, report.claude.lines())))
     here = Path.cwd().is_relative_to(report.root)
     prefix = "stillroom" if here else f"stillroom -C {printable(shlex.quote(report.root))}"
     click.echo("\nNext:")
