@@ -52,8 +52,8 @@ publish_knowledge(run), rebuild_matrix(tree), publish_preview(tree), complete(ru
 
 
 class Bench:
-    def __init__(self, scratch: Path, rounds: int, cpu: bool) -> None:
-        self.scratch, self.rounds, self.cpu = scratch, rounds, cpu
+    def __init__(self, scratch: Path, rounds: int, packages: int, cpu: bool) -> None:
+        self.scratch, self.rounds, self.packages, self.cpu = scratch, rounds, packages, cpu
         self._homes = count()
 
     def fresh_home(self) -> dict[str, str]:
@@ -102,10 +102,10 @@ class Bench:
             f"it adds {added / spent['floor']:.2f}x the {spent['floor']:.2f} s of importing it and opening its instance"
         )
 
-    def backfill(self, _: list[Path], packages: int = 30) -> None:
+    def backfill(self, _: list[Path]) -> None:
         """Over copies of the first installed Python packages that have 10 to 60 files."""
         installed = sorted(path.parent for path in Path(sysconfig.get_path("purelib")).glob("*/__init__.py"))
-        chosen = [folder for folder in installed if 10 <= len(list(folder.rglob("*.py"))) <= 60][:packages]
+        chosen = [folder for folder in installed if 10 <= len(list(folder.rglob("*.py"))) <= 60][: self.packages]
         bare = shutil.ignore_patterns("__pycache__", "*.so")
         copies = [
             str(shutil.copytree(each, self.scratch / "packages" / each.name / each.name, ignore=bare).parent)
@@ -116,7 +116,7 @@ class Bench:
         print(f"{len(copies)} packages: backfill {together:.1f} s, one by one {apart:.1f} s; {together / apart:.2f}x")
 
     def tick(self, repositories: list[Path], copies: int = 200) -> None:
-        """Over one clone of each repository, and many more of the first two."""
+        """Over one copy of each git repository, and many more of the first two."""
         os.environ["STILLROOM_HOME"] = self.fresh_home()["STILLROOM_HOME"]
         import dagster as dg
 
@@ -127,9 +127,12 @@ class Bench:
         from stillroom.store.home import home_folder
         from stillroom.store.roster import Roster
 
+        repositories = [folder for folder in repositories if (folder / ".git").is_dir()]
         home, folders = home_folder(), [self.scratch / f"clone{number}" for number in range(copies)]
         for source, folder in zip(islice(chain(repositories, cycle(repositories[:2])), copies), folders, strict=True):
-            subprocess.run(["git", "clone", "-q", "--shared", source, folder], check=True, capture_output=True)
+            shutil.copytree(source, folder, symlinks=True, ignore=shutil.ignore_patterns("objects"))
+            (folder / ".git/objects/info").mkdir(parents=True)
+            (folder / ".git/objects/info/alternates").write_text(f"{source}/.git/objects\n")
         time.sleep(2)  # Neither git nor the sensor trusts the times of files that are newer.
 
         def git_status() -> None:
@@ -163,11 +166,12 @@ def main() -> None:
     parser.add_argument("--repositories", nargs="+", default=["flask", "gin", "hono", "Alamofire", "django"])
     parser.add_argument("--only", nargs="+", choices=measures, default=measures)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--packages", type=int, default=30, help="how many the backfill is timed on")
     parser.add_argument("--cpu", action="store_true", help="count processor time, for a busy machine")
     arguments = parser.parse_args()
     repositories = [arguments.corpus.resolve() / name for name in arguments.repositories]
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(Path(scratch), arguments.rounds, arguments.cpu)
+        bench = Bench(Path(scratch), arguments.rounds, arguments.packages, arguments.cpu)
         for measure in arguments.only:
             getattr(bench, measure)(repositories)
 

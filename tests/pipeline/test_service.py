@@ -21,6 +21,7 @@ from stillroom.store.usage import UsageEvent, node, record_usage
 sync_api = pytest.importorskip("playwright.sync_api")
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+QUIET += ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 
 
 @pytest.fixture
@@ -34,7 +35,6 @@ def page(address):
         page = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET).new_page(
             base_url=address
         )
-        page.route(lambda url: not url.startswith(address), lambda route: route.abort())
         page.set_default_timeout(120_000)
         yield page
 
@@ -53,7 +53,7 @@ def mcp_recall():
         yield lambda root, task: portal.call(client(root).call_tool, "recall", {"task": task}).content[0].text
 
 
-def test_the_service(make_shop, instance, start, until, address, page, mcp_recall, home):
+def test_the_service(make_shop, instance, start, until, address, mcp_recall, home, request):
     def runs(job):
         return instance.get_runs(dg.RunsFilter(job_name=job))
 
@@ -75,6 +75,7 @@ def test_the_service(make_shop, instance, start, until, address, page, mcp_recal
     shutil.rmtree(broken.root)
     shop.add_service("gift").commit()
     ui = start(sys.executable, "-m", "stillroom", "ui", "--port", address.rpartition(":")[2])
+    page = request.getfixturevalue("page")  # Only now: Playwright and a bootstrap each want the thread's event loop.
     until(serving)
     assert "already running" in shop.cli("ui").err
 
@@ -113,13 +114,14 @@ def test_the_service(make_shop, instance, start, until, address, page, mcp_recal
     assert "coupon.py" in mcp_recall(shop.root, "zebra crossing")
 
     # Meanwhile, quiet ticks started nothing.
-    until(lambda: any(tick.timestamp > quiet_from and tick.is_skipped for tick in ticks()))
+    until(lambda: any(tick.timestamp > quiet_from and tick.status.value == "SKIPPED" for tick in ticks()))
     assert len(runs("bootstrap")) == 1
 
     # A backfill finishes, though one of its repositories is broken.
     page.goto("/locations/stillroom/jobs/bootstrap/partitions")
     click("Launch backfill")
     page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
+    page.get_by_role("dialog").get_by_text("Completed (1)").click()
     click("Submit 2 runs")
     until(lambda: sum(run.is_finished for run in runs("bootstrap")) == 5, seconds=400)
     ended = sorted((run.tags["dagster/partition"], run.is_success) for run in runs("bootstrap")[:-1])

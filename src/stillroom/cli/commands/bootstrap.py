@@ -81,7 +81,8 @@ def command(
         echo_json(report)
     else:
         _echo_summary(report, time.perf_counter() - started)
-    context.exit(report.state != "completed")
+    if report.state != "completed":
+        context.exit(1)
 
 
 def _echo_summary(report: BootstrapReport, seconds: float) -> None:
