@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from timing import environment
@@ -112,7 +113,7 @@ def main(source, folder):
     print(
         f"every turn used: {counted(api)[2]:,} tokens in {len(api.requests)} requests; the cap is "
         f"{estimate['token_cap']:,} and --dry-run's most {estimate['most_tokens']:,}; "
-        f"{outcomes.count('passed')} of {len(outcomes)} dimensions passed"
+        f"dimensions: {dict(Counter(outcomes))}"
     )
 
 

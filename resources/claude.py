@@ -15,6 +15,7 @@ from stillroom.analysts.claude import Claude, budget
 from stillroom.analysts.claude.report import Estimate, Report
 from stillroom.analysts.claude.settings import CLAUDE, Settings
 from stillroom.analysts.miner import Miner
+from stillroom.knowledge.evidence import missing_evidence
 from stillroom.resources.bootstrap import Bootstrap, Options
 from stillroom.resources.cells import Cell, produce_cell
 from stillroom.resources.progress import Step, tell
@@ -45,9 +46,9 @@ def in_turn(bootstrap: Bootstrap, analyst: Analyst, due: Sequence[str], stages: 
         run = analyst.begin(study, settings, mined, workspace.claim.check)
         for tier in run.fill(due, options.full, "produce" in stages, _started):
             for dimension in tier:
-                if run.efforts[dimension].outcome != "kept":
-                    for stage in ("analyze", "produce"):
-                        (bootstrap.work.path / f"{stage}.{dimension}.{CLAUDE}.json").unlink(missing_ok=True)
+                # The database has the last word on a model's work, which can be redone for the same content.
+                for stage in {"analyze", *stages}:
+                    (bootstrap.work.path / f"{stage}.{dimension}.{CLAUDE}.json").unlink(missing_ok=True)
                 yield dimension
         if "produce" in stages:
             _write(bootstrap, run, due)
@@ -109,7 +110,9 @@ def _write(bootstrap: Bootstrap, run: Run, due: Sequence[str]) -> None:
     if wiki.DIMENSION in due:
         pages = wiki.due_pages(view, _modules(view), bootstrap.ticket.options.full)
         run.write("wiki", lambda job: wiki.write_pages(job, pages))
-        cell = Cell(wiki.DIMENSION, wiki.WIKI, [], Results(view, wiki.WIKI).recipes(), [])
+        prose = Results(view, wiki.WIKI).recipes()
+        stale = missing_evidence(workspace, prose)
+        cell = Cell(wiki.DIMENSION, wiki.WIKI, [], [page for page in prose if page.id not in stale], [])
         bootstrap.work.write_record(f"produce.{cell.dimension}.{cell.analyst}", cell)
     database, namespace = open_database(workspace.home), workspace.identity.repository
     run.write("conversations", lambda job: ModelPipeline(database, job=job).drain(namespace))

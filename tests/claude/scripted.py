@@ -50,7 +50,11 @@ class Diligent:
                 (file, int(line), found) for line, found in _DECLARED.findall(result["content"]) if file in self.files
             ]
             for place in new:
-                if place[2] not in self.taken and sum(seen[0] == file for seen in self.seen[name]) < 2:
+                if (
+                    place[2] not in self.taken
+                    and len(self.seen[name]) < 2 * self.recipes
+                    and sum(seen[0] == file for seen in self.seen[name]) < 2
+                ):
                     self.taken.add(place[2])
                     self.seen[name].append(place)
 

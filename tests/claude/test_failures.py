@@ -219,3 +219,19 @@ def test_a_thin_analysis_is_tried_once_more_with_the_reasons(serve, fill):
 def test_nothing_to_report_costs_one_request(serve, fill):
     api = serve(lambda _: Say("NOTHING TO REPORT: it has no errors of its own."))
     assert [fill().efforts[ERRORS].outcome for _ in range(2)] == ["degraded", "kept"] and len(api.requests) == 1
+
+
+def test_a_files_name_is_no_evidence_for_the_lines_in_it(serve, fill, shop):
+    class Careless(Diligent):
+        def submissions(self, request):
+            cited = {
+                "title": "Go through `Ledger`",
+                "do": "Call it.",
+                "evidence": [{"file": "shop/Ledger.py", "line": 1}],
+            }
+            return [super().submissions(request)[0] | cited]
+
+    shop.commit({"shop/Ledger.py": "import os\n\n\nclass Ledger:\n    root = os.sep\n"})
+    serve(diligent(Careless))
+    effort = fill().efforts[ERRORS]
+    assert (effort.accepted, effort.rejected) == (0, 1)

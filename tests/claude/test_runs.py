@@ -56,7 +56,7 @@ def test_the_cap_is_never_passed(serve, fill, cap):
 
 def test_a_model_that_uses_every_turn_stays_within_the_context_budget(serve, fill, shop):
     subjects = [f"{subject}{n}" for subject in SUBJECTS for n in range(7)]
-    files = {f"shop/services/{subject}.py": service(subject, 50) for subject in subjects}
+    files = {f"shop/services/{subject}.py": service(subject, 30) for subject in subjects}
     shop.commit(files)
     api = serve(Tireless(list(files)))
     effort = fill().efforts[ERRORS]

@@ -19,6 +19,7 @@ TICK_SECONDS = 0.25
 INDEX_BATCH = 256
 """A search indexes whatever is left first, so this bounds its wait and changes no result."""
 _AFTER_FAILURE_SECONDS = 5
+_STOP_SECONDS = 10
 _UNINDEXED = sa.select(namespaces.c.name).where(
     namespaces.c.next_message - namespaces.c.indexed_messages >= INDEX_BATCH
 )
@@ -42,7 +43,7 @@ class Worker:
         finally:
             self._stopped.set()
             self.wake()
-            thread.join()
+            thread.join(_STOP_SECONDS)  # A model may be slow, and a task that is left stays due.
 
     def wake(self) -> None:
         self._woken.set()

@@ -73,7 +73,7 @@ class Account:
             if most > self._chain[-1].left:
                 raise OutOfTokensError(
                     f"the cap of {self._chain[-1].limit:,} tokens leaves too few for another request; "
-                    "run again to go on, or raise --token-cap"
+                    "run again to go on, or raise --token-cap or STILLROOM_TOKEN_CAP"
                 )
             if any(most > each.left for each in self._chain):
                 raise OutOfTokensError(f"it used up its own {self.limit:,} tokens; run again to go on")

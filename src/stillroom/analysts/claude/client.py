@@ -79,9 +79,11 @@ class _Setback:
 class Client:
     """Threads share one. `check` is called while a request runs, and cancels it by raising."""
 
-    def __init__(self, settings: Settings, check: Callable[[], object] = tuple) -> None:
+    def __init__(self, settings: Settings, check: Callable[[], object] = tuple, outlasts_outages: bool = False) -> None:
+        self._outlasts_outages = outlasts_outages
         self.settings, self.account = settings, Account(settings.token_cap)
         self._key, self._outside_check = api_key(), check
+        self._certificates = httpx2.create_ssl_context()
         self._halted, self._resume_at, self._failures = "", 0.0, 0
 
     def halt(self, why: str) -> None:
@@ -124,7 +126,7 @@ class Client:
 
     def _counted(self, failure: ModelError) -> ModelError:
         self._failures += 1
-        if self._failures >= MOST_FAILURES_IN_A_ROW:
+        if self._failures >= MOST_FAILURES_IN_A_ROW and not self._outlasts_outages:
             self.halt(f"stopped, since {self._failures} requests in a row failed: {failure}")
         return failure
 
@@ -161,8 +163,11 @@ class Client:
         return outcome
 
     async def _streamed(self, request: Block, used: Usage) -> Reply | _Setback:
+        http = anthropic.DefaultAsyncHttpxClient(verify=self._certificates)
         async with (
-            anthropic.AsyncAnthropic(api_key=self._key, max_retries=0, timeout=SILENCE_SECONDS) as api,
+            anthropic.AsyncAnthropic(
+                api_key=self._key, max_retries=0, timeout=SILENCE_SECONDS, http_client=http
+            ) as api,
             api.messages.stream(model=self.settings.model, max_tokens=MAX_OUTPUT_TOKENS, **request) as stream,
         ):
             try:

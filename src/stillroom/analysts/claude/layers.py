@@ -4,9 +4,9 @@ A failure that may pass leaves the batch waiting, since its cursor moves only on
 tokens are used up, the keyless rules take the batch instead, so that none waits for ever.
 """
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import Annotated, Literal, TypeVar
 
 import msgspec
@@ -69,7 +69,7 @@ class ModelPipeline(Pipeline):
     def __init__(self, database: Database, tuning: Tuning = DEFAULT_TUNING, job: Job | None = None) -> None:
         super().__init__(database, tuning, self._extract_by_model)
         if job is None:
-            client = Client(Settings.read())
+            client = Client(Settings.read(), outlasts_outages=True)
             job = Job(client, client.account, Effort())
         self._job, self._titles = job, ""
 
@@ -97,11 +97,14 @@ class ModelPipeline(Pipeline):
             return self._extract_by_model(conversation[:half]) + self._extract_by_model(conversation[half:])
         shown = [{"number": n, "role": each.role, "text": each.text} for n, each in enumerate(conversation, 1)]
         material = prompt("messages", scenes=self._titles or "none", messages=msgspec.json.encode(shown).decode())
-        answer = None
-        with suppress(RefusedError, OutOfTokensError):
+        answer, why = None, "a message was too long" if size > MAX_MATERIAL else "the model handed nothing in"
+        try:
             answer = self._ask("L1", material, Memories) if size <= MAX_MATERIAL else None
+        except (RefusedError, OutOfTokensError) as error:
+            why = str(error)
         if answer is None:
-            self._job.effort.note("the keyless rules took a batch of messages that the model did not")
+            self._job.effort.note(note := f"the keyless rules took a batch of messages, since {why}")
+            logging.getLogger(__name__).warning(note)
             return extract_statements(conversation)
         return list(_grounded(answer.memories, conversation))
 

@@ -37,6 +37,7 @@ class Desk:
     verdicts: dict[str, Verdict] = field(default_factory=dict)
     is_settled: bool = False
     """The last batch was accepted whole."""
+    was_cut_off: bool = False
 
     @property
     def accepted(self) -> set[str]:
@@ -92,6 +93,7 @@ def produce(job: Job, desk: Desk, dimension: Dimension, result: Result, earlier:
         if not desk.accepted:
             raise
         job.effort.note(f"producing ended early, and what was accepted is kept: {error}")
+        desk.was_cut_off = True
     finally:
         job.effort.accepted, job.effort.rejected = len(desk.accepted), len(desk.verdicts) - len(desk.accepted)
 

@@ -23,11 +23,12 @@ from stillroom.analysts.claude.stage import Job
 from stillroom.analysts.evidence_pack import evidence_pack
 from stillroom.analysts.submission import Verdict
 from stillroom.errors import StillroomError
+from stillroom.graph.panorama import Panorama
+from stillroom.knowledge.audit import Audit
 from stillroom.knowledge.dimensions import Dimension, choose_dimensions
 from stillroom.knowledge.evidence import missing_evidence
 from stillroom.knowledge.recipe import MINER, Recipe
 from stillroom.knowledge.stored import list_recipes
-from stillroom.store.superseding import SupersededError
 from stillroom.tools import GraphView
 
 AT_ONCE = 3
@@ -37,6 +38,9 @@ _EXPLORING_SHARE = 0.75
 class Run:
     def __init__(self, study: Study, settings: Settings, mined: Sequence[Recipe], check: Callable[[], object]) -> None:
         self.view, self.client = GraphView(study.workspace, study.graph), Client(settings, check)
+        if study.draft.has_record("panorama"):
+            self.view.panorama = study.draft.record("panorama", Panorama)
+        self._audit = study.draft.record("guard", Audit).findings if study.draft.has_record("guard") else []
         self.results, self.plan = Results(self.view), choose_dimensions(self.view.sources)
         self.efforts: dict[str, Effort] = {}
         self.writing: dict[str, Effort] = {}
@@ -106,7 +110,7 @@ class Run:
     def write(self, name: str, work: Callable[[Job], object]) -> None:
         """Work beside the dimensions. Its failure is reported and fails nothing, since the next run takes it up."""
         effort = self.writing[name] = Effort()
-        with suppress(StillroomError), self._job(effort, WRITING_TOKENS) as job:
+        with suppress(Exception), self._job(effort, WRITING_TOKENS) as job:
             work(job)
             effort.outcome = "passed" if effort.usage.requests else "kept"
         self._check()
@@ -130,8 +134,7 @@ class Run:
             yield Job(self.client, Account(most, effort.usage, self.client.account), effort, self._lock, wind_up_at)
         except Exception as error:
             effort.outcome = "failed"
-            if isinstance(error, StillroomError) and not isinstance(error, SupersededError):
-                effort.note(str(error))
+            effort.note(str(error) if isinstance(error, StillroomError) else repr(error))
             raise
         finally:
             effort.seconds = round(effort.seconds + time.perf_counter() - started, 2)
@@ -148,7 +151,7 @@ class Run:
                 guide=dimension.guide,
                 later=", ".join(each.id for each in self.plan.dimensions if each.tier > dimension.tier) or "none",
                 evidence=pack.evidence,
-                reflection=reflection(dimension, earlier, self.view.workspace),
+                reflection=reflection(dimension, earlier, self._audit, self.view.workspace),
             )
         found = Analyzing(job, self.view, pack.profile, brief).run(self._turns)
         notebook = found.notebook
@@ -175,7 +178,7 @@ class Run:
         desk = Desk(self.view, dimension.id, known, keep)
         produce(job, desk, dimension, result, earlier)
         self._check()
-        self.results.withdraw(outgoing - desk.accepted)
+        self.results.withdraw(() if desk.was_cut_off else outgoing - desk.accepted)
         cited = {place.file for recipe in self.results.recipes(dimension.id) for place in recipe.evidence}
         self._save(replace(result, files=result.files | self.results.relied_on(cited), is_produced=True))
 

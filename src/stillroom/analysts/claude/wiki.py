@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 from stillroom.analysts.claude.budget import Limits
@@ -79,7 +80,7 @@ def due_pages(view: GraphView, modules: Sequence[str], full: bool) -> list[Page]
 
 def write_pages(job: Job, pages: Sequence[Page]) -> None:
     for page in pages:
-        with_fast_retry(job, job.limits(TURNS), lambda limits, page=page: _write(job, limits, page))  # type: ignore[misc]
+        with_fast_retry(job, job.limits(TURNS), partial(_write, job, page))
         job.client.check()
         store, recipe = Results(page.view, WIKI), page.recipe
         if recipe:
@@ -94,7 +95,7 @@ def write_pages(job: Job, pages: Sequence[Page]) -> None:
         )
 
 
-def _write(job: Job, limits: Limits, page: Page) -> None:
+def _write(job: Job, page: Page, limits: Limits) -> None:
     view = page.view
     if page.module:
         opening = prompt("module_page", module=READ_TOOLS["panorama"].call(view, {"module": page.module}))
