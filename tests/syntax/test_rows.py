@@ -48,7 +48,7 @@ RELATIONS = {
 IMPORTS = {
     "python": {"shop.model": "shop/model.py", "typing": None},
     "typescript": {"./model": "model/index.ts"},
-    "javascript": {"./lib/item": "lib/item.js", "util": None},
+    "javascript": {"./lib": "lib/index.js", "util": None},
     "go": {"example.com/shop/model": "model/item.go", "strings": None},
     "java": {"shop.model.Item": "shop/model/Item.java", "java.util": None},
     "rust": {"model": "src/model.rs"},

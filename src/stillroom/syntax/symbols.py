@@ -83,6 +83,8 @@ class SymbolBuilder:
                     symbol.supertypes = reader.exprs(nodes)
                 elif key == "value":
                     symbol.values = (reader.expr(nodes[0]),)
+            if "qualified" in captures and type(path := reader.expr(captures["qualified"][0])) is Member:
+                symbol.owner = path.owner
         for _, key, captures in self._groups["supertype"]:
             if owner := self._enclosing(captures[key][0]):
                 bases = reader.exprs(captures[key])

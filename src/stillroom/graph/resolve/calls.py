@@ -40,6 +40,7 @@ class Target(msgspec.Struct, frozen=True, gc=False):
 
 
 _UNKNOWN = Target()
+_OWN_CONSTRUCTORS = ("this", "super", "base")
 # Methods that compilers write, which give an object of their own type.
 _DERIVED = frozenset({"clone", "default", "to_owned", "copy"})
 
@@ -86,19 +87,7 @@ class Calls(Collaborator):
     def _target(self, unit: Unit, index: int) -> Target:
         resolver, call = self.resolver, unit.facts.calls[index]
         callee = call.callee.base if type(call.callee) is Apply and unit.language.generic_calls else call.callee
-        is_self = callee in ("this", "super", "base")
-        if call.kind == "new" and type(callee) is Member and callee.owner == EXPECTED:
-            reference = as_static(self._expected_result(unit, index)) if index in unit.places else None
-        elif call.kind == "new" and unit.language.types_are_values:
-            reference = resolver.values.reference(callee, unit, call.scope, call.at, Want.VALUE)
-        elif call.kind == "new" and unit.language.overloads and not is_self:
-            arity = len(call.callee.arguments) if type(call.callee) is Apply else 0
-            reference = with_arity(resolver.types.reference(callee, unit, call.scope), arity)
-        elif type(callee) is Member and callee.owner == EXPECTED:
-            expected = self._expected_result(unit, index)
-            reference = resolver.members.of(expected, callee.name, Want.CALLEE, unit)
-        else:
-            reference = resolver.values.reference(callee, unit, call.scope, call.at, Want.CALLEE)
+        reference = self._callee(callee, unit, index)
         if type(reference) is Outside:
             return self._outside(reference, unit, call)
         reason = "receiver" if type(reference) is Named and reference.receiver else "name"
@@ -111,13 +100,13 @@ class Calls(Collaborator):
             return _UNKNOWN
         if named and is_callable(named):
             return self._function(reference, unit, call, reason)
-        value = resolver.values.of_reference(reference)
-        if type(value) is Module:
-            value = resolver.values.of_reference(resolver.names.in_module(value, "default", Want.CALLEE))
-        if type(value) is Outside and named and _is_required(named):
-            return Target(value)
+        value = resolver.values.exported_by(resolver.values.of_reference(reference))
+        if named and _is_required(named):
+            if type(value) is Outside:
+                return Target(value)
+            named = None
         is_stored = named is not None and not is_type(named)
-        if type(value) is Object and (value.static or (not is_stored and is_self)):
+        if type(value) is Object and (value.static or (not is_stored and callee in _OWN_CONSTRUCTORS)):
             found = self._construction(value, unit, call, "value" if is_stored else reason)
         else:
             found = self._indirect(value, unit, call)
@@ -127,6 +116,23 @@ class Calls(Collaborator):
             # What a property or a variable holds is decided at run time; the call is to it.
             return Target(found.callee, found.function, named, reason) if is_stored or not found.definition else found
         return found
+
+    def _callee(self, callee: Expr, unit: Unit, index: int) -> Value:
+        resolver, call, language = self.resolver, unit.facts.calls[index], unit.language
+        if type(callee) is Member and callee.owner == EXPECTED:
+            if call.kind == "new":
+                return as_static(self._expected_result(unit, index)) if index in unit.places else None
+            return resolver.members.of(self._expected_result(unit, index), callee.name, Want.CALLEE, unit)
+        if call.kind != "new" or callee in _OWN_CONSTRUCTORS:
+            return resolver.values.reference(callee, unit, call.scope, call.at, Want.CALLEE)
+        if type(callee) is Member and callee.name == "new":  # A type can define its own.
+            created = resolver.values.of(callee.owner, unit, call.scope, call.at)
+            own = resolver.members.of(created, callee.name, Want.CALLEE, unit)
+            return own if type(own) is Named else created
+        if language.types_are_values:
+            return resolver.values.reference(callee, unit, call.scope, call.at, Want.VALUE)
+        arity = len(call.callee.arguments) if type(call.callee) is Apply else 0
+        return with_arity(resolver.types.reference(callee, unit, call.scope), arity)
 
     def _expected_result(self, unit: Unit, index: int) -> Value:
         place = unit.places.get(index) or next(filter(is_callable, unit.around(unit.facts.calls[index].scope)), None)
@@ -176,7 +182,7 @@ class Calls(Collaborator):
         members, language = self.resolver.members, created.type.unit.language
         constructors = members.own(created.type).get(CONSTRUCTORS, [])
         if language.constructor:
-            inherited = members.of(created, language.constructor, Want.CALLEE, unit)
+            inherited = members.of(as_instance(created), language.constructor, Want.CALLEE, unit)
             constructors = [d for d in inherited.defs if is_callable(d)] if type(inherited) is Named else []
         chosen, is_clear = self._choose(constructors, unit, call)
         if chosen and language.calls_constructors:

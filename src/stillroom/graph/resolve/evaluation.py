@@ -12,6 +12,7 @@ from stillroom.graph.resolve.unit import Def, Unit, is_callable, is_fixture, is_
 from stillroom.graph.resolve.values import (
     NULL,
     SELF,
+    Module,
     Named,
     Object,
     Outside,
@@ -45,6 +46,7 @@ from stillroom.syntax.modules import folders_above
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 _MAX_ASSIGNMENTS_TRIED = 4
+_MAX_FORWARDING_MODULES = 3
 
 
 class Evaluation(Collaborator):
@@ -122,6 +124,13 @@ class Evaluation(Collaborator):
         if is_type(definition):
             return Object(self.resolver.members.canonical(definition), (), definition.kind != "object")
         return self.once(definition, self._of_variable, definition)
+
+    def exported_by(self, value: Value) -> Value:
+        """A CommonJS module that is called or inherited from stands for its one export, which may be another module."""
+        for _ in range(_MAX_FORWARDING_MODULES):
+            if type(value) is Module:
+                value = self.of_reference(self.resolver.names.in_module(value, "default", Want.CALLEE))
+        return value
 
     def returned_by(self, function: Def) -> Value:
         return self.once((function, "returns"), self._declared_or_given, function)

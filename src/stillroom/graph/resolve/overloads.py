@@ -7,10 +7,11 @@ from collections.abc import Sequence
 
 from stillroom.graph.resolve.generics import is_open
 from stillroom.graph.resolve.memo import Collaborator
+from stillroom.graph.resolve.names import Want
 from stillroom.graph.resolve.types import says_nothing
 from stillroom.graph.resolve.unit import Def, Unit, is_callable
 from stillroom.graph.resolve.values import NULL, Named, Object, Outside, Signature, Union, Value
-from stillroom.syntax.facts import LIST, TUPLE, Apply, Call, Defined
+from stillroom.syntax.facts import EXPECTED, LIST, TUPLE, Apply, Call, Defined, Member, Result
 
 EXACT, RELATED, CONVERTIBLE, ANYTHING, UNKNOWN, UNLIKELY, IMPOSSIBLE = 10.0, 8.0, 5.0, 2.0, 1.0, -5.0, -100.0
 _TOP_TYPES = frozenset({"object", "any", "anyobject", "unknown"})
@@ -44,16 +45,31 @@ class Overloads(Collaborator):
         if not fitting:
             # Where overloads are inherited, one that does not fit means that the real one is outside.
             return (None, False) if language.overloads else (candidates[0], True)
+        if language.labels_select and len(fitting) > 1:
+            fitting = [entry for entry in fitting if self._has_members(entry[1], unit, call)] or fitting
         is_sure = language.converts_arguments or not language.overloads
         if len(fitting) == 1 and (is_sure or not self._may_inherit_more(fitting[0][0])):
             return fitting[0][0], True
         values = [self.resolver.values.of(argument, unit, call.scope, call.at) for argument in call.arguments]
         # Any two lambdas with as many parameters fit alike.
         kinds = [len(value.defs[0].parameters) if type(value) is Named else value for value in values]
-        return self.once((*candidates, _shape(call), "best", *kinds), self._best, fitting, values) or (None, False)
+        return self.once((*[d for d, _ in fitting], _shape(call), "best", *kinds), self._best, fitting, values) or (
+            None,
+            False,
+        )
 
     def _fitting(self, candidates: Sequence[Def], call: Call) -> list[tuple[Def, list[Def | None]]]:
         return [(d, parameters) for d in candidates if (parameters := self.match(d, call)) is not None]
+
+    def _has_members(self, parameters: list[Def | None], unit: Unit, call: Call) -> bool:
+        """Whether each argument such as `.bytes(1)` is a member of its parameter's type."""
+        for position, argument in enumerate(call.arguments):
+            named = unit.facts.calls[argument.call].callee if type(argument) is Result else argument
+            if type(named) is Member and named.owner == EXPECTED:
+                member = self.resolver.members.of(self.accepted(parameters, position), named.name, Want.VALUE, unit)
+                if type(member) is not Named:
+                    return False
+        return True
 
     def _best(self, fitting: list[tuple[Def, list[Def | None]]], values: list[Value]) -> tuple[Def | None, bool]:
         scored = [(self._score(d, parameters, values), d) for d, parameters in fitting]
@@ -140,11 +156,17 @@ class Overloads(Collaborator):
         if value == NULL:
             if type(wanted) is Outside and wanted.name in (*_NUMBERS, "boolean"):
                 return UNLIKELY
-            return 0 if type(wanted) is Outside and _plain(wanted) in _TOP_TYPES else UNKNOWN
+            return (
+                0
+                if type(wanted) is Signature or (type(wanted) is Outside and _plain(wanted) in _TOP_TYPES)
+                else UNKNOWN
+            )
         if type(value) is Outside and not value.instance and (constant := _NUMERIC_CONSTANT.fullmatch(value.name)):
             value = Outside(_plain(Outside(constant[1])), (), True)
         if says_nothing(value) or wanted is None or (type(value) is Outside and not _is_known_type(value)):
-            # What is unknown is likelier to need the overload that takes anything.
+            # What is unknown is likelier to need the overload that takes anything, and is seldom a function.
+            if type(wanted) is Signature and wanted.parameters:
+                return UNKNOWN / 2
             return ANYTHING if type(wanted) is Outside and _plain(wanted) in _TOP_TYPES else UNKNOWN
         if type(wanted) is Object and wanted.type.kind == "generic":
             bound = self.resolver.types.bound(wanted.type)

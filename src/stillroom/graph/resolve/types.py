@@ -8,7 +8,6 @@ from stillroom.graph.resolve.unit import Def, Unit, is_type
 from stillroom.graph.resolve.values import (
     NULL,
     SELF,
-    Module,
     Named,
     Object,
     Outside,
@@ -90,10 +89,7 @@ class Types(Collaborator):
                 return self.declared(definition)
             if is_type(definition):
                 return Object(self.resolver.members.canonical(definition))
-            value = self.resolver.values.of_reference(reference)
-            if type(value) is Module:  # CommonJS: the module is a class.
-                value = self.resolver.values.of_reference(self.resolver.names.in_module(value, "default", Want.VALUE))
-            return as_instance(value)
+            return as_instance(self.resolver.values.exported_by(self.resolver.values.of_reference(reference)))
         if type(reference) is Outside and reference.short_name == SELF.name:
             return SELF
         return as_instance(reference)

@@ -13,7 +13,7 @@ from stillroom.syntax.facts import INDEXED, UNWRAPPED, Expr, Instance
 from stillroom.syntax.forms import children, each, inner
 from stillroom.syntax.language import Captures, Imported, Language
 from stillroom.syntax.languages import language_for
-from stillroom.syntax.languages.preprocessor import rewritings
+from stillroom.syntax.languages.preprocessor import is_conditional, rewritings
 from stillroom.syntax.modules import IncludedModules
 from stillroom.syntax.reader import Reader
 
@@ -24,7 +24,6 @@ _CPP = re.compile(
     rb"|\w::\w+[*&<]|\bstd::|^#[ \t]*include[ \t]*<\w+>",
     re.MULTILINE,
 )
-_INCLUDE_GUARD = re.compile(rb"#\s*if(?:ndef\s+|\s+!\s*defined\W+)(\w+)\W*#\s*define\s+\1\s")
 _SYSTEM_FOLDERS = ("sys", "net", "netinet", "arpa", "linux", "asm", "mach")
 
 
@@ -104,6 +103,7 @@ def _declarator(reader: Reader, captures: Captures) -> Iterator[Captures]:
         if "type" not in found and text.isidentifier() and reader.language.calls_constructors
         else "function"
     )
+    found |= {"qualified": [name]} if "owner" in found else {}
     yield {f"definition.{kind}": [whole], **found, **({} if is_body else {"modifier.prototype": []})}
 
 
@@ -117,11 +117,8 @@ def _defined_by_macro(reader: Reader, whole: Node, header: Node) -> Captures:
 
 def _macro(reader: Reader, captures: Captures) -> Iterator[Captures]:
     whole = captures.pop("macro")
-    outer = whole[0].parent
-    while outer and not outer.type.startswith("preproc_"):
-        outer = outer.parent
-    is_conditional = outer and not _INCLUDE_GUARD.match(reader.source, outer.start_byte)
-    yield {"definition.macro": whole, **captures, **({"modifier.conditional": []} if is_conditional else {})}
+    marks: Captures = {"modifier.conditional": []} if is_conditional(reader.source, whole[0].start_byte) else {}
+    yield {"definition.macro": whole, **captures, **marks}
 
 
 def _aliased(reader: Reader, captures: Captures) -> Iterator[Captures]:

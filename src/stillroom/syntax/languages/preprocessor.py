@@ -1,7 +1,9 @@
 """Blanks out what only a preprocessor could read, so that a grammar of the C family can read the rest."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 
 from stillroom.syntax.redact import blanked
 
@@ -31,6 +33,7 @@ _ANNOTATIONS = (
     ),
 )
 _DIRECTIVE = re.compile(rb"^[ \t]*#[ \t]*(if|ifdef|ifndef|elif|else|endif)\b(?:[^\n]*\\\n)*[^\n]*", re.MULTILINE)
+_INCLUDE_GUARD = re.compile(rb"#\s*if(?:ndef\s+|\s+!\s*defined\W+)(\w+)\W*#\s*define\s+\1\s")
 _CPP_ONLY = re.compile(rb'^extern "C" \{[^\n]*(?=\n#)|(?<=__cplusplus\n)\}[^\n]*(?=\n#)', re.MULTILINE)
 
 
@@ -47,6 +50,25 @@ def rewritings(source: bytes) -> Iterator[bytes]:
         yield plain
     if (joined := without_conditions(plain)) != plain:
         yield joined
+
+
+def is_conditional(source: bytes, position: int) -> bool:
+    """Whether only some builds have the code at a position."""
+    starts, depths = _nesting(source)
+    return depths[bisect_right(starts, position) - 1] > 0
+
+
+@lru_cache(1)
+def _nesting(source: bytes) -> tuple[list[int], list[int]]:
+    starts, depths, outer = [0], [0], [0]
+    for directive in _DIRECTIVE.finditer(source):
+        if directive[1].startswith(b"if"):
+            outer.append(outer[-1] + (not _INCLUDE_GUARD.match(source, directive.start())))
+        elif directive[1] == b"endif" and len(outer) > 1:
+            outer.pop()
+        starts.append(directive.start())
+        depths.append(outer[-1])
+    return starts, depths
 
 
 def without_conditions(source: bytes) -> bytes:

@@ -119,7 +119,7 @@ def _send(reader: Reader, node: Node, receiver: Node | None, method: Node, argum
     if name == "class" and owner == "self":
         return "Self"
     if name == "new":
-        return reader.add_call(node, owner if receiver else "self", method, arguments, "new")
+        return reader.add_call(node, Member(owner if receiver else "self", name), method, arguments, "new")
     if method.type == "super":
         return reader.add_call(node, Member("super", _method_around(reader, node)), method, arguments)
     loads = name in ("require", "require_relative", "autoload") and not receiver
