@@ -3,8 +3,12 @@ import shutil
 import sys
 from contextlib import ExitStack
 
+import msgspec
 import pytest
 from playwright.sync_api import sync_playwright
+
+from stillroom.analysts.analyst import Analysis, Gate
+from stillroom.analysts.claude.report import Effort, Report, Usage
 
 MARKUP = "<img src=x onerror=document.title=1>"
 SUBJECTS = ("order", "invoice", "basket", "refund", "coupon", "parcel", "review", "stock", "price", "member")
@@ -28,6 +32,14 @@ def open_page():
         yield start
 
 
+def record_claudes_failure(snapshots, dimension):
+    effort = Effort("failed", Usage(input_tokens=1000, output_tokens=250), seconds=9.2)
+    report = Report("model", 1, effort.usage, {dimension: effort}, {})
+    (snapshots.tree_folder() / "claude.json").write_bytes(msgspec.json.encode({"run": report}))
+    analysis = Analysis(dimension, "claude", [], Gate(False, 31, "too shallow"))
+    snapshots.current("bootstrap").write_record(f"analyze.{dimension}.claude", analysis)
+
+
 def test_a_report_needs_a_bootstrap(shop):
     outcome = shop.cli("report")
     assert (outcome.code, "run `stillroom bootstrap`" in outcome.err) == (2, True)
@@ -49,6 +61,7 @@ def test_the_report_of_a_bootstrap_works_offline(shop, open_page, tmp_path):
     assert shop.cli("bootstrap").code == 0
     assert shop.cli("report", "-o", "pyproject.toml").code == 2
     assert shop.cli("report").code == 0 and shop.git("status", "--porcelain") == ""
+    record_claudes_failure(shop.project.workspace.snapshots, "architecture")
     path = tmp_path / "out.html"
     assert shop.cli("report", "-o", str(path)).out == f"{path}\n"
 
@@ -62,6 +75,7 @@ def test_the_report_of_a_bootstrap_works_offline(shop, open_page, tmp_path):
     shown = page.locator(".recipe:visible")
     page.fill("#search", "ZEBRA")
     assert shown.locator(".title").all_inner_texts() == [f"Zebra {MARKUP} {MARKUP}"]
+    assert re.search(r"failed.*claude · gate 31, not passed · 1,250 tokens in 9 s", page.inner_text(".card"), re.DOTALL)
     card = page.locator(".card[data-dimension=observability-logging]")
     assert re.search(r"completed.*miner · gate \d+ · no tokens", card.inner_text(), re.DOTALL)
     card.click()

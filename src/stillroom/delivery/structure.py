@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable
 
 from stillroom.delivery.markdown import bullets, code, one_line, paragraphs, raw_table, sentence
 from stillroom.delivery.outline import Outline, direct_uses
-from stillroom.delivery.wording import languages_in_words
+from stillroom.delivery.wording import language_title
 
 Naming = Callable[[str], str]
 
 
 def essentials(outline: Outline, file: Naming = code) -> str:
     facts = {
-        "Languages": ", ".join(sentence(languages_in_words([name])) for name in outline.languages),
+        "Languages": ", ".join(sentence(language_title(name)) for name in outline.languages),
         "Entry points": ", ".join(map(file, outline.entry_points)),
         "Main outside packages": ", ".join(map(code, outline.packages)),
     }

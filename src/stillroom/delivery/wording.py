@@ -60,14 +60,14 @@ def rule_in_full(recipe: Recipe, level: int = 2) -> str:
 def setting(scope: Scope) -> str:
     """Such as `Python tests`."""
     roles = [_ROLES.get(role, f"{role} code") for role in scope.roles] if len(scope.roles) == 1 else []
-    words = " ".join(filter(None, [languages_in_words(scope.languages), *roles])) or (
+    words = " ".join(filter(None, ["/".join(map(language_title, scope.languages)), *roles])) or (
         "particular files" if scope.paths else "every change"
     )
     return sentence(words[0].upper() + words[1:])
 
 
-def languages_in_words(languages: Iterable[str]) -> str:
-    return "/".join(_LANGUAGES.get(name, name.title()) for name in languages)
+def language_title(name: str) -> str:
+    return _LANGUAGES.get(name, name.title())
 
 
 def _situation(scope: Scope) -> str:

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from stillroom.delivery.audit.model import Claim, Stale
-from stillroom.delivery.audit.repository import Repository, Sighting
+from stillroom.delivery.audit.repository import Repository
 
 _WORD = r"(?:testenv:|tool\.tox\.env\.|tool\.poe\.tasks\.)?(\w(?:[\w:.-]*\w)?)"
 _ALIKE_NAMES = 0.7
@@ -58,17 +58,17 @@ def stale_commands(repository: Repository, claims: list[Claim]) -> Iterator[Stal
 
 
 def _stale_tasks(repository: Repository, runner: _Runner, claims: list[Claim]) -> Iterator[Stale]:
-    patterns = runner.files.split()
     texts = [repository.text(path) for path in repository.paths if runner.reads(path.rpartition("/")[2])]
     tasks = {task for text in texts for task in runner.tasks(text)}
     is_closed = bool(tasks) and not any(re.search(runner.open_ended, text, re.MULTILINE) for text in texts)
     # A package manager also runs the programs of its dependencies.
     claims = [claim for claim in claims if claim.mention.name not in tasks and not _is_dependency(claim, texts)]
-    missing, once = {claim.mention.name for claim in claims}, dict[str, Sighting]()
-    for commit in repository.probes({claim.file for claim in claims}) if claims else ():
-        sought = sorted(missing - once.keys())
-        for seen in repository.sightings(commit, sought, [f":(glob)**/{p}" for p in patterns]) if sought else ():
-            once = dict.fromkeys(missing & runner.tasks(seen.text), seen) | once
+    once = repository.last_declared(
+        {claim.mention.name for claim in claims},
+        repository.probes({claim.file for claim in claims}) if claims else [],
+        lambda path: runner.reads(path.rpartition("/")[2]),
+        lambda seen: runner.tasks(seen.text),
+    )
     for claim in claims:
         task, was = claim.mention.name, once.get(claim.mention.name)
         if was or (claim.mention.certain and is_closed):

@@ -67,7 +67,7 @@ class Mention(NamedTuple):
 
 def mentions(text: str) -> Iterator[Mention]:
     fence, is_shell = "", False
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(re.split(r"[\r\n]", text), 1):
         line, marker = _ADDRESS.sub("", line[:MAX_LINE]), _FENCE.fullmatch(line[:MAX_LINE])
         if marker and (not fence or (marker[1].startswith(fence) and not marker[2])):
             fence, is_shell = "" if fence else marker[1], marker[2].lower() in _SHELLS

@@ -3,10 +3,12 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection
 from difflib import SequenceMatcher, get_close_matches
 from functools import cached_property
 from typing import NamedTuple
+
+import re2
 
 from stillroom.delivery.writing import ignored
 from stillroom.source.git import GitError, git, read_blobs, split_paths, tree_blobs
@@ -22,6 +24,7 @@ _PROSE = re.compile(rf"\.(md|mdc|mdx|rst|txt|adoc|lock|svg)$|(^|/)\.\w+rules$|^{
 _COMMENT = re.compile(r"^[ \t]*(?://|# |/?\*).*", re.MULTILINE)
 _NO_DRIVERS = ("--no-ext-diff", "--no-textconv", "--no-color")
 _MOST_VERSIONS = 6
+_BLOBS_AT_ONCE = 2_000
 _ALIKE_LINES = 0.6
 
 
@@ -35,7 +38,6 @@ class Repository:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.head = workspace.head()
-        self._blob_ids: dict[str, dict[str, str]] = {}
 
     @cached_property
     def paths(self) -> list[str]:
@@ -91,19 +93,30 @@ class Repository:
         chosen = {*written[:: 1 + len(written) // _MOST_VERSIONS], *written[-1:]}
         return [name for age, name in enumerate(commits) if name in chosen or age & (age - 1) == 0]
 
-    def sightings(self, commit: str, words: Iterable[str], globs: Iterable[str] = ()) -> Iterator[Sighting]:
-        """The files of a commit that hold any of these words."""
-        patterns = "\n".join(words).encode()
-        listed = split_paths(self._git("grep", "-lzIwF", *_NO_DRIVERS[1:], "-f-", commit, "--", *globs, stdin=patterns))
-        paths = [path for entry in listed if not _PROSE.search(path := entry.partition(":")[2])]
-        if paths:
-            ids = self._blob_ids.get(commit) or self._blob_ids.setdefault(
-                commit, tree_blobs(self.workspace.root, commit)
-            )
-            blobs = read_blobs(self.workspace.root, (ids[path] for path in paths if path in ids))
-            for path in paths:
-                if 0 < len(data := blobs.get(ids.get(path, ""), b"")) <= MAX_FILE_BYTES:
-                    yield Sighting(commit, path, decode(data))
+    def last_declared(
+        self,
+        names: set[str],
+        commits: list[str],
+        reads: Callable[[str], object],
+        declared: Callable[[Sighting], set[str]],
+    ) -> dict[str, Sighting]:
+        """For each name, the latest version of a file that `declared` it. No content is read twice."""
+        found: dict[str, Sighting] = {}
+        root, searched = self.workspace.root, set[str]()
+        for commit in commits:
+            if not (sought := names - found.keys()):
+                break
+            holds = re2.compile(rf"\b(?:{'|'.join(map(re2.escape, sorted(sought)))})\b".encode()).search
+            paths = {
+                blob: path for path, blob in tree_blobs(root, commit).items() if blob not in searched and reads(path)
+            }
+            searched.update(ids := list(paths))
+            for start in range(0, len(ids), _BLOBS_AT_ONCE):
+                for blob, data in sorted(read_blobs(root, ids[start : start + _BLOBS_AT_ONCE]).items()):
+                    if len(data) <= MAX_FILE_BYTES and holds(data):
+                        seen = Sighting(commit, paths[blob], decode(data))
+                        found = dict.fromkeys(sought & declared(seen), seen) | found
+        return found
 
     def replacement(self, name: str, seen: Sighting, candidates: Collection[str], word: str) -> str:
         """Which of `candidates` took the place of a name, in the commit or the unsaved edit that removed it."""
@@ -117,10 +130,10 @@ class Repository:
                 return found
         return ""
 
-    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
+    def _git(self, *arguments: str) -> bytes:
         """Finding nothing is a failure to git, as is a part of history that a partial clone lacks."""
         try:
-            return git(self.workspace.root, *arguments, stdin=stdin) if self.head else b""
+            return git(self.workspace.root, *arguments) if self.head else b""
         except GitError:
             return b""
 

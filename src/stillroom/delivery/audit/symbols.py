@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import islice
 
 from stillroom.delivery.audit.model import Claim, Stale
 from stillroom.delivery.audit.repository import Repository, Sighting
@@ -13,8 +12,6 @@ from stillroom.syntax.languages import language_name
 from stillroom.syntax.parsing import parse_text
 
 _WORD = r"[\w$]+"
-_MOST_FILES = 40
-"""Of those that named a symbol in one commit, how many are parsed in search of its definition."""
 _ALIKE_NAMES, _ALIKE_MEMBERS = 0.85, 0.6
 
 
@@ -23,7 +20,7 @@ def stale_symbols(repository: Repository, claims: list[Claim]) -> Iterator[Stale
     if not missing or not any(map(language_name, repository.paths)):
         return
     commits = repository.probes({claim.file for claim in claims})
-    defined, graph = _once_defined(repository, missing, commits), _Graph(repository)
+    defined, graph = repository.last_declared(missing, commits, language_name, _definitions), _Graph(repository)
     for claim in claims:
         *owners, last = parts = claim.mention.name.split(".")
         if name := next(filter(defined.__contains__, parts), ""):
@@ -59,20 +56,6 @@ class _Graph:
         named = {key: (kind, header) for key, name, kind, _, header in self._entities if name == owner}
         is_whole = all(kind == "class" and header.rstrip(":{ ").endswith(owner) for kind, header in named.values())
         return {name for _, name, _, parent, _ in self._entities if parent in named} if is_whole else set()
-
-
-def _once_defined(repository: Repository, missing: set[str], commits: list[str]) -> dict[str, Sighting]:
-    defined: dict[str, Sighting] = {}
-    parsed: set[str] = set()
-    for commit in commits:
-        sought = sorted(missing - defined.keys())
-        sources = [seen for seen in repository.sightings(commit, sought) if language_name(seen.path)] if sought else []
-        for name in sought:
-            for seen in islice((seen for seen in sources if name in seen.text), _MOST_FILES):
-                if name not in defined and seen.text not in parsed:
-                    parsed.add(seen.text)
-                    defined = dict.fromkeys(missing & _definitions(seen), seen) | defined
-    return defined
 
 
 def _definitions(seen: Sighting) -> set[str]:

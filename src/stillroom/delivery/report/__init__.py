@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from stillroom.delivery.markdown import spans
 from stillroom.delivery.report.contents import Contents
+from stillroom.delivery.wording import language_title
 from stillroom.errors import UsageError
 from stillroom.knowledge import wording
 from stillroom.source.text import read_text
@@ -37,7 +38,12 @@ def render_report(contents: Contents) -> str:
     environment = Environment(
         loader=FileSystemLoader(_DATA), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    environment.filters |= {"words": _with_code, "n": "{:,}".format, "percent": "{:.0%}".format}
+    environment.filters |= {
+        "words": _with_code,
+        "n": "{:,}".format,
+        "language": language_title,
+        "percent": "{:.0%}".format,
+    }
     script = read_text(_DATA / "report.js")
     return environment.get_template("page.html").render(
         it=contents,
