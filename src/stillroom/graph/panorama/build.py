@@ -46,7 +46,8 @@ def build_panorama(workspace: Workspace, snapshot: Snapshot) -> Panorama:
     for name, clues in _clues(source, entities, imports, mains):
         described[name].role, described[name].confidence = role_of(described[name], clues, len(described), total)
 
-    pairs = pl.concat(table.select("file", "target_file") for table in (imports, calls)).unique()
+    of_files = imports.filter(~pl.col("file").str.ends_with(".go"))  # Go imports a folder.
+    pairs = pl.concat(table.select("file", "target_file") for table in (of_files, calls)).unique()
     pairs = pairs.filter(pl.col("target_file").is_in(source["path"].implode()), pl.col("file") != pl.col("target_file"))
     owners = set(source["package"])
     outside, disagreements = _requirements(dependencies.filter(pl.col("source").is_in(owners - {None})))

@@ -25,6 +25,8 @@ class Package(msgspec.Struct, frozen=True):
     dependencies: tuple[Dependency, ...] = ()
     commands: tuple[tuple[str, str], ...] = ()
     """The programs that it installs, each with what it starts."""
+    mapped: tuple[tuple[str, str], ...] = ()
+    """Module names that it maps to folders of other names, each with that folder."""
 
 
 Reader = Callable[[str, Mapping[str, str]], Iterable[Package]]

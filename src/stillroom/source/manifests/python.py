@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from posixpath import basename, dirname
+from posixpath import basename, dirname, join, normpath
 from typing import Any
 
 from stillroom.source.manifests.formats import toml
@@ -54,7 +54,10 @@ def _pyproject(path: str, texts: Mapping[str, str]) -> Iterator[Package]:
     )
     scripts = poetry.get("scripts", {}) | project.get("scripts", {}) | project.get("gui-scripts", {})
     commands = tuple((name, target) for name, target in scripts.items() if isinstance(target, str))
-    yield Package(project.get("name") or poetry.get("name", ""), dirname(path), "python", path, dependencies, commands)
+    name, folder = project.get("name") or poetry.get("name", ""), dirname(path)
+    folders = tools.get("setuptools", {}).get("package-dir", {})
+    mapped = tuple((module, normpath(join(folder, place))) for module, place in folders.items() if module)
+    yield Package(name, folder, "python", path, dependencies, commands, mapped)
 
 
 def _setup_cfg(path: str, texts: Mapping[str, str]) -> Iterator[Package]:
