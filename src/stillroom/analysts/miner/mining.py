@@ -24,21 +24,21 @@ def mine(sources: Sources) -> list[Recipe]:
     with bulk_work():
         found = [recipe for corpus in codebase.corpora for family in BY_LANGUAGE for recipe in family(corpus)]
         found += [recipe for family in BY_REPOSITORY for recipe in family(codebase)]
-    required = {name for recipe in found if recipe.family in ("wrapper", "rival") for name in _names(recipe)}
+    required = {_first_name(recipe) for recipe in found if recipe.family in ("wrapper", "rival")} - {""}
     seen: Counter[str] = Counter()
     kept: dict[str, Recipe] = {}
     for recipe in _best_first(found):
         rank = round(recipe.rank * _FADE.get(recipe.family, _USUAL_FADE) ** seen[recipe.family], 4)
         has_room = seen[recipe.family] < _QUOTAS.get(recipe.family, _USUAL_QUOTA)
-        is_said = recipe.family in ("layout", "testing") and required.intersection(_names(recipe)[:2])
+        is_said = recipe.family in ("layout", "testing") and not recipe.check and _first_name(recipe) in required
         if not is_said and recipe.rank >= MIN_RANK and rank >= MIN_RANK / 2 and has_room and recipe.id not in kept:
             seen[recipe.family] += 1
             kept[recipe.id] = replace(recipe, rank=rank)
     return _best_first(list(kept.values()))
 
 
-def _names(recipe: Recipe) -> list[str]:
-    return [name for name in recipe.do.split("`")[1::2] if "/" not in name]
+def _first_name(recipe: Recipe) -> str:
+    return recipe.do.partition("`")[2].partition("`")[0]
 
 
 def _best_first(recipes: list[Recipe]) -> list[Recipe]:
