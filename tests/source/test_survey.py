@@ -86,6 +86,7 @@ def test_roles():
     expected = {
         "shop/__init__.py": "source",
         "shop/test/client.py": "source",
+        "shop/commands/test.py": "source",
         "shop/latest.py": "source",
         "shop/tests/helpers.py": "test",
         "src/main/java/com/example/Contest.java": "source",

@@ -15,7 +15,7 @@ _TEST_FOLDER = re.compile(
     r"(?:^|/)((?:\w+[_-])?tests?|__tests__|__mocks__|__e2e__|spec|testdata|e2e|\w*Tests|[\w.]+\.Tests?|[a-z]+Test|testFixtures)(?=/)"
 )
 _TEST_FILE = re.compile(
-    r"(^|/)(test_[^/]+\.py|tests?\.(py|rs)|conftest\.py|[^/]+([_.](test|spec)|[a-z0-9]Tests?)\.\w+)$"
+    r"(^|/)(test_[^/]+\.py|tests\.py|tests?\.rs|conftest\.py|[^/]+([_.](test|spec)|[a-z0-9]Tests?)\.\w+)$"
 )
 _GENERATED_NAME = re.compile(r"(\.pb(\.gw)?\.\w+|_pb2(_grpc)?\.pyi?|\.(g|freezed|gen|generated|[dD]esigner)\.\w+)$")
 _GENERATED_NOTICE = re.compile(
