@@ -197,7 +197,8 @@ class Calls(Collaborator):
     def _result(self, unit: Unit, index: int) -> Value:
         resolver, call, target = self.resolver, unit.facts.calls[index], self.target(unit, index)
         callee, function = target.callee, target.function
-        if target.definition is None and function is None and (found := resolver.library.universal_result(unit, call)):
+        is_unknown = unit.language.gives_receiver and target.definition is None and function is None
+        if is_unknown and (found := resolver.library.universal_result(unit, call)):
             return found
         if type(callee) is Named and function is None and target.definition:  # A message to a property.
             return resolver.values.of_reference(callee)

@@ -100,7 +100,7 @@ class Library(Collaborator):
     def universal_result(self, unit: Unit, call: Call) -> Value:
         """The result of a method that every object has."""
         language, values = unit.language, self.resolver.values
-        if language.gives_receiver and type(call.callee) is Member and re.fullmatch(language.gives_receiver, call.name):
+        if type(call.callee) is Member and re.fullmatch(language.gives_receiver, call.name):
             return as_instance(values.of(call.callee.owner, unit, call.scope, call.at))
         if call.name in language.passes_receiver and call.arguments:
             return self.resolver.calls.plain_result(values.of(call.arguments[-1], unit, call.scope, call.at))

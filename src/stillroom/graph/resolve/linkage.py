@@ -42,8 +42,8 @@ class Linkage(Collaborator):
 
     def body(self, function: Def, defs: Sequence[Def], user: Unit) -> Def:
         """Where the code of a function is written."""
-        if not _is_prototype(function):
-            return function.written
+        if "prototype" not in function.symbol.modifiers:
+            return function.written if function.symbol.owner else function
         return min(
             _bodies(function, defs),
             key=lambda d: (d.unit is not function.unit, _distance(d, user), _distance(d, function.unit)),

@@ -9,7 +9,7 @@ from stillroom.graph.resolve.generics import is_open
 from stillroom.graph.resolve.memo import Collaborator
 from stillroom.graph.resolve.names import Want
 from stillroom.graph.resolve.types import says_nothing
-from stillroom.graph.resolve.unit import Def, Unit, is_callable
+from stillroom.graph.resolve.unit import Def, Unit
 from stillroom.graph.resolve.values import NULL, Named, Object, Outside, Signature, Union, Value
 from stillroom.syntax.facts import EXPECTED, LIST, TUPLE, Apply, Call, Defined, Member, Result
 
@@ -37,7 +37,6 @@ _STANDARD_SUPERTYPES = {
 class Overloads(Collaborator):
     def choose(self, candidates: Sequence[Def], unit: Unit, call: Call) -> tuple[Def | None, bool]:
         """The best fit, if any fits, and whether it stands clear of the rest."""
-        candidates = [candidate for candidate in candidates if is_callable(candidate)]
         language = candidates[0].unit.language
         if language.self_parameter and not any("overload" in "".join(d.symbol.decorators) for d in candidates):
             return candidates[0], True
