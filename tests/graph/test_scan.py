@@ -169,3 +169,11 @@ def test_secrets_never_reach_the_index(make_repo, home):
     stored += [snapshot.table(path.stem).write_csv().encode() for path in snapshot.path.glob("*.parquet")]
     assert "connect" in snapshot.table("entities")["name"]
     assert not [data for data in stored if secret.encode() in data]
+
+
+def test_a_package_that_the_manifest_maps_to_another_folder(make_repo):
+    manifest = '[tool.setuptools.package-dir]\n"farm.tools" = "shed"\n'
+    files = {"shed/hand.py": "def rake(): ...\n", "farm/yard.py": "from farm.tools.hand import rake\nrake()\n"}
+    repo = make_repo(files | {"pyproject.toml": manifest})
+    scanned(repo)
+    assert edges(repo) == [("farm/yard.py", 2, "rake", "shed/hand.py", 1)]

@@ -32,9 +32,8 @@ class Parser:
 
     @cached_property
     def _query(self) -> tree_sitter.Query:
-        folder, names = Path(__file__).parent, self._language.query.split()
-        paths = (path for name in names for path in sorted(folder.glob(f"*/{name}"), reverse=True))
-        patterns = "".join(path.read_text("utf-8") for path in paths)
+        folder = Path(__file__).with_name("languages")
+        patterns = "".join((folder / name).read_text("utf-8") for name in self._language.query.split())
         return tree_sitter.Query(self._grammar, patterns + self._language.extra_patterns)
 
     def extract(self, text: str) -> Facts:

@@ -20,3 +20,6 @@
 [(new_expression) (field_initializer)] @call
 (init_declarator value: (argument_list)) @call
 [(using_declaration) (namespace_alias_definition)] @import
+
+(throw_statement (_) @subject) @construct.raise
+(new_expression "new" @construct.new)

@@ -30,3 +30,5 @@
 (annotation) @attribute
 (documentation_comment) @comment
 [(import_specification) (library_export)] @import
+
+(throw_expression (_) @subject .) @construct.raise

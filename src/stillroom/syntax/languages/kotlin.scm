@@ -36,3 +36,7 @@
 (annotation) @attribute
 (block_comment) @comment
 (import (qualified_identifier) @module "*"? @everything (identifier)? @alias) @import
+
+(throw_expression (_) @subject) @construct.raise
+(unary_expression "!!" @construct.non-null)
+(navigation_expression "?." @construct.optional-chain)

@@ -36,3 +36,5 @@
 (attribute_group) @attribute
 (comment) @comment
 (namespace_use_declaration) @import
+
+(throw_expression (_) @subject) @construct.raise

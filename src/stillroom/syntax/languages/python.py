@@ -30,6 +30,11 @@ class PythonModules(Modules):
         above = list(folders_above(importer))
         if dots := len(module) - len(relative):
             return self._existing(join(above[dots - 1], relative).rstrip("/")) if dots <= len(above) else None
+        for prefix, folder in self._mapped:
+            if f"{relative}/".startswith(prefix) and (
+                key := self._existing(join(folder, relative[len(prefix) :]).rstrip("/"))
+            ):
+                return key
         top = relative.partition("/")[0]
         # Python looks in the script's folder, and in whichever folder above it the project is run from.
         roots = [folder for folder in above if not self._is_package(folder) or not folder]
@@ -48,6 +53,12 @@ class PythonModules(Modules):
 
     def _is_package(self, folder: str) -> bool:
         return join(folder, "__init__.py") in self.layout.declared
+
+    @cached_property
+    def _mapped(self) -> list[tuple[str, str]]:
+        """The packages that a manifest maps to folders of other names, innermost first."""
+        mapped = (pair for package in self.packages("python") for pair in package.mapped)
+        return sorted(((f"{module.replace('.', '/')}/", folder) for module, folder in mapped), reverse=True)
 
     @cached_property
     def _folders(self) -> set[str]:

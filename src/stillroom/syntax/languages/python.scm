@@ -41,3 +41,9 @@
 (import_from_statement module_name: (_) @module (wildcard_import) @everything) @import
 (future_import_statement "__future__" @module name: (_) @name) @import
 
+(raise_statement . (_)? @subject) @construct.raise
+(raise_statement cause: (_)) @construct.raise-from
+(except_clause value: (_)? @subject) @construct.catch
+(assert_statement) @construct.assert
+(binary_operator left: (string) "%") @construct.percent-format
+(string (string_start) . (string_content)? . (interpolation)) @construct.f-string

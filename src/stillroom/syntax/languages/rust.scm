@@ -33,3 +33,6 @@
 (line_comment) @comment
 (use_declaration) @import
 (extern_crate_declaration name: (_) @module alias: (_) @alias) @import
+
+(try_expression "?" @construct.try)
+(unsafe_block) @construct.unsafe

@@ -1,2 +1,0 @@
-(throw_statement (_) @subject) @construct.raise
-(new_expression "new" @construct.new)

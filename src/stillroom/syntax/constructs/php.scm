@@ -1,1 +1,0 @@
-(throw_expression (_) @subject) @construct.raise

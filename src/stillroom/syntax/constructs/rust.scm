@@ -1,2 +1,0 @@
-(try_expression "?" @construct.try)
-(unsafe_block) @construct.unsafe
