@@ -3,12 +3,12 @@
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import dagster as dg
 import msgspec
 from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemotePartitionSetOrigin, RemoteRepositoryOrigin
-from dagster._core.storage.tags import WILL_RETRY_TAG
 from dagster._core.utils import make_new_backfill_id
 
 from stillroom.errors import StillroomError, UsageError
@@ -69,42 +69,48 @@ def _here(runner: Runner, outcomes: dict[str, Outcome], options: Options, analys
 
 def _on_workers(runner: Runner, outcomes: dict[str, Outcome], options: Options, analyst: str, tell: Listener) -> None:
     """Hand the daemon a backfill, as the UI does, and follow it. It goes on if this process is stopped."""
-    instance, backfill_id = runner.instance, make_new_backfill_id()
+    instance, config = runner.instance, bootstrap_config(options, analyst)
     if not instance.get_daemon_statuses(["BACKFILL"])["BACKFILL"].healthy:
         raise UsageError("the fleet's Dagster daemon is not running; start it with `stillroom ui`")
+    backfills = [_submit(instance, list(outcomes), config)]
+    while True:
+        request = instance.get_backfill(backfills[-1])
+        filters = map(dg.RunsFilter.for_backfill, backfills)
+        records = [record for each in filters for record in instance.get_run_records(each, ascending=True)]
+        for key, before in outcomes.items():
+            attempts = [each for each in records if each.dagster_run.tags["dagster/partition"] == key]
+            outcomes[key] = _outcome(key, attempts)
+            if outcomes[key].state != before.state:
+                tell(outcomes[key])
+        unfinished = {key: each.state for key, each in outcomes.items() if each.state not in ("completed", "failed")}
+        if not unfinished:
+            return
+        if request is None or request.status in (BulkActionStatus.FAILED, BulkActionStatus.CANCELED):
+            raise StillroomError(f"backfill {backfills[-1]} failed or was cancelled; `stillroom ui` shows why")
+        # Dagster drops a retry if it happens to close the backfill between the failure and the new run.
+        if request.status == BulkActionStatus.COMPLETED_FAILED and set(unfinished.values()) == {"retrying"}:
+            backfills.append(_submit(instance, list(unfinished), config))
+        time.sleep(_POLL_SECONDS)
+
+
+def _submit(instance: dg.DagsterInstance, keys: list[str], config: dict[str, Any]) -> str:
     origin = RemoteRepositoryOrigin(RegisteredCodeLocationOrigin(LOCATION), "__repository__")
+    partitions = RemotePartitionSetOrigin(repository_origin=origin, partition_set_name="bootstrap_partition_set")
     request = PartitionBackfill(
-        backfill_id,
+        make_new_backfill_id(),
         BulkActionStatus.REQUESTED,
         from_failure=False,
         tags={},
         backfill_timestamp=time.time(),
-        run_config=bootstrap_config(options, analyst),
-        partition_set_origin=RemotePartitionSetOrigin(
-            repository_origin=origin, partition_set_name="bootstrap_partition_set"
-        ),
-        partition_names=list(outcomes),
+        run_config=config,
+        partition_set_origin=partitions,
+        partition_names=keys,
     )
     instance.add_backfill(request)
-    while True:
-        request = instance.get_backfill(backfill_id) or request
-        records = instance.get_run_records(dg.RunsFilter.for_backfill(backfill_id), ascending=True)
-        for key, before in outcomes.items():
-            attempts = [each for each in records if each.dagster_run.tags["dagster/partition"] == key]
-            outcomes[key] = _outcome(key, attempts, instance.run_retries_enabled)
-            if outcomes[key].state != before.state:
-                tell(outcomes[key])
-        if request.status == BulkActionStatus.FAILED:
-            raise StillroomError(f"the daemon could not run backfill {backfill_id}; `stillroom ui` shows why")
-        states = [
-            each.state for each in outcomes.values() if each.attempts or request.status == BulkActionStatus.REQUESTED
-        ]
-        if set(states) <= {"completed", "failed"}:
-            return
-        time.sleep(_POLL_SECONDS)
+    return request.backfill_id
 
 
-def _outcome(key: str, attempts: list[dg.RunRecord], retries: bool) -> Outcome:
+def _outcome(key: str, attempts: list[dg.RunRecord]) -> Outcome:
     if not attempts:
         return Outcome(key)
     run = attempts[-1].dagster_run
@@ -112,7 +118,7 @@ def _outcome(key: str, attempts: list[dg.RunRecord], retries: bool) -> Outcome:
     if run.is_success:
         state = "completed"
     elif run.is_finished:
-        state = "retrying" if retries and run.is_failure and run.tags.get(WILL_RETRY_TAG) != "false" else "failed"
+        state = "retrying" if run.is_failure and len(attempts) <= RETRIES else "failed"
     else:
         state = "running" if run.status == dg.DagsterRunStatus.STARTED else "waiting"
     problem = f"run {run.run_id} ended as {run.status.value.lower()}" if state == "failed" else ""

@@ -62,7 +62,8 @@ def _watched_paths(workspace: Workspace) -> list[bytes]:
     paths = [os.fsencode(f"{workspace.root}/{path}") for path in sorted(watched | folders)]
     if workspace.in_git:
         git_folder = git(workspace.root, "rev-parse", "--absolute-git-dir").rstrip(b"\n")
-        paths += [git_folder + name for name in (b"", b"/logs/HEAD", b"/info/exclude")]
+        # Not the folder itself, whose time moves with every `git status` that an editor runs.
+        paths += [git_folder + name for name in (b"/HEAD", b"/logs/HEAD", b"/index", b"/info/exclude")]
     return paths
 
 

@@ -123,9 +123,9 @@ def test_the_service(make_shop, instance, start, until, address, mcp_recall, hom
     page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
     page.get_by_role("dialog").get_by_text("Completed (1)").click()
     click("Submit 2 runs")
-    until(lambda: sum(run.is_finished for run in runs("bootstrap")) == 5, seconds=400)
-    ended = sorted((run.tags["dagster/partition"], run.is_success) for run in runs("bootstrap")[:-1])
-    assert ended == [("broken", False)] * 3 + [("shop", True)]
+    until(lambda: [each for each in instance.get_backfills() if each.status.value == "COMPLETED_FAILED"], seconds=400)
+    ended = {(run.tags["dagster/partition"], run.is_success) for run in runs("bootstrap")[:-1]}
+    assert ended == {("broken", False), ("shop", True)}
 
     ui.terminate()
     assert ui.wait(120) == 0
