@@ -154,15 +154,14 @@ def test_a_file_that_crashes_its_worker_costs_only_itself(make_repo, monkeypatch
 
 def test_secrets_never_reach_the_index(make_repo, home):
     secret = "tr0ub4dor-and-3"
-    repo = make_repo(
-        {
-            "keys.py": f'PASSWORD = "{secret}"\n# password: {secret}\n@login("{secret}")\n'
-            f'def connect(password="{secret}"):\n    """token = {secret}"""\n    raise Refused(dial("me", "{secret}"))\n',
-            "keys.ts": f"export const key = `{secret}`\nexport class A {{ key = '{secret}'; f = (k = '{secret}') => 1 }}\n",
-            "keys.go": f'package keys\n// see https://me:{secret}@example.com\nconst Key, Other = "{secret}", `{secret}`\n',
-            "Keys.java": f'enum Keys {{ ONE("{secret}"); static String KEY = "{secret}"; }}\n',
-        }
-    )
+    files = {
+        "keys.py": 'PASSWORD = "SECRET"\n# password: SECRET\n@login("SECRET")\ndef connect(password="SECRET"):\n'
+        '    """token = SECRET"""\n    raise Refused(dial("me", "SECRET"))\n',
+        "keys.ts": "export const key = `SECRET`\nexport class A { key = 'SECRET'; f = (k = 'SECRET') => 1 }\n",
+        "keys.go": 'package keys\n// see https://me:SECRET@example.com\nconst Key, Other = "SECRET", `SECRET`\n',
+        "Keys.java": 'enum Keys { ONE("SECRET"); static String KEY = "SECRET"; }\n',
+    }
+    repo = make_repo({name: text.replace("SECRET", secret) for name, text in files.items()})
     scanned(repo)
     snapshot = repo.project.workspace.snapshots.current("graph")
     stored = [path.read_bytes() for path in home.rglob("*") if path.is_file()]

@@ -1,4 +1,4 @@
-"""The phases from `files` to `dependency_graph`. Each adds its tables to a snapshot, and skips what is there already."""
+"""The phases from `files` to `dependency_graph`. Each adds to a snapshot the tables that it still lacks."""
 
 from __future__ import annotations
 

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from stillroom.guard.hits import MAX_CODE, squeezed
 from stillroom.knowledge.recipe import Evidence, Example, Recipe
 from stillroom.source.secrets import mask
-from stillroom.source.survey import SECRET_NAME, MAX_FILE_BYTES
+from stillroom.source.survey import MAX_FILE_BYTES, SECRET_NAME
 from stillroom.source.text import read_text
 from stillroom.source.workspace import Workspace
 from stillroom.store.snapshots import fingerprint
