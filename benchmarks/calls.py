@@ -1,4 +1,4 @@
-"""Scores the call graph against type checkers' answers: a folder with `score_calls.py` and one `NAME.tsv.gz` a repository."""
+"""Scores the call graph against type checkers' answers: a folder with `score_calls.py` and `NAME.tsv.gz` files."""
 
 import argparse
 import subprocess

@@ -25,9 +25,7 @@ def list_files(workspace: Workspace) -> list[SourceFile]:
     """Documents and settings too, which the graph leaves out. A plain folder has files only once it was scanned."""
     if not workspace.in_git and not workspace.snapshots.current("graph"):
         return []
-    survey = take_survey(
-        workspace, lambda path: "" if _KEY_FILE.search(path) else "text", __version__, purpose="recall"
-    )
+    survey = take_survey(workspace, _kind_of, __version__, purpose="recall")
     return [file for file in survey.files if file.language]
 
 

@@ -65,7 +65,11 @@ def command(
     project = open_project(source)
     if dry_run:
         cost = project.estimate(dimensions=dimensions, full=full, max_files=max_files, model=model, token_cap=token_cap)
-        return echo_json(cost) if as_json else click.echo("\n".join(cost.lines()))
+        if as_json:
+            echo_json(cost)
+        else:
+            click.echo("\n".join(cost.lines()))
+        return
     with showing_steps() as progress:
         report = project.bootstrap(
             analyst=analyst,
