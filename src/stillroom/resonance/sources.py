@@ -6,10 +6,11 @@ from functools import cache
 
 import polars as pl
 
-from stillroom.knowledge.recipe import SERVED
+from stillroom.knowledge.recipe import SERVED, Recipe
 from stillroom.knowledge.stored import list_recipes
 from stillroom.memory.model import USER
 from stillroom.memory.records import active_memories
+from stillroom.memory.words import words
 from stillroom.resonance import files
 from stillroom.resonance.build import Catalogue, in_matrix_order
 from stillroom.resonance.importing import named_skill_folders, stored_items
@@ -66,9 +67,9 @@ class Sources:
         in_scope = cache(lambda scope: [file[0] for file in code if scope.covers(*file)])
         for recipe in list_recipes(self.workspace):
             if recipe.state in SERVED:
-                key = self._add(Item(recipe.id, recipe.title, "soul"), (evidence.file for evidence in recipe.evidence))
+                key = self._add(Item(recipe.id, _summary(recipe), "soul"), (evidence.file for evidence in recipe.evidence))
                 self._link(key, in_scope(recipe.scope))
-                self._add_body(key, " ".join((recipe.when, recipe.do, recipe.dont, recipe.why, recipe.dimension)))
+                self._add_body(key, " ".join((recipe.when, recipe.dont, recipe.why, recipe.dimension)))
 
     def _add(self, item: Item, about: Iterable[str] = ()) -> str:
         self.items[item.key] = item
@@ -104,3 +105,10 @@ class Sources:
         return Catalogue(
             items, files.symbols(self.graph), content, self.links + files.graph_links(self.graph), self.emphasis
         )
+
+
+def _summary(recipe: Recipe) -> str:
+    """The title and the instruction, or only the longer where it says most of what the other does."""
+    shorter, longer = sorted((recipe.title, recipe.do), key=len)
+    repeats = len(set(words(shorter)) - set(words(longer))) <= len(words(shorter)) / 2
+    return " ".join(f"{part.rstrip('.')}." for part in ([longer] if repeats else [recipe.title, recipe.do]))
