@@ -67,7 +67,9 @@ class Sources:
         in_scope = cache(lambda scope: [file[0] for file in code if scope.covers(*file)])
         for recipe in list_recipes(self.workspace):
             if recipe.state in SERVED:
-                key = self._add(Item(recipe.id, _summary(recipe), "soul"), (evidence.file for evidence in recipe.evidence))
+                key = self._add(
+                    Item(recipe.id, _summary(recipe), "soul"), (evidence.file for evidence in recipe.evidence)
+                )
                 self._link(key, in_scope(recipe.scope))
                 self._add_body(key, " ".join((recipe.when, recipe.dont, recipe.why, recipe.dimension)))
 
