@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, lru_cache, partial
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 import msgspec
 
@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 POOL_FROM_BYTES = 1_200_000
 """Below this, what each worker loads again for itself costs more than sharing the work saves."""
+_MAX_REMEMBERED = 150_000
 _SLACK, _SLACK_FILES = 1.25, 50
 _decode_facts = msgspec.msgpack.Decoder(Facts).decode
 _decode_summary = msgspec.msgpack.Decoder(Summary).decode
@@ -111,10 +112,10 @@ class Sources:
             yield _apply(work, self.resolver(), paths)
             return
         batches = batched(paths, lambda path: self.files[path].size, workers)
-        setup = partial(_set_up, self.workspace, self.survey, self.summaries, self.manifests)
+        setup = partial(_Worker.set_up, self.workspace, self.survey, self.summaries, self.manifests)
         self.cache.close()  # A connection must not cross a fork.
         del self.cache
-        for _, result in in_parallel(partial(_apply_in_worker, work), batches, workers, setup=setup):
+        for _, result in in_parallel(partial(_Worker.apply, work), batches, workers, setup=setup):
             if result is None:
                 raise StillroomError("a worker process was killed, perhaps for lack of memory; run the command again")
             yield result
@@ -130,14 +131,22 @@ def _apply(work: Callable[[Resolver, Iterator[Unit]], T], resolver: Resolver, pa
         return work(resolver, units())
 
 
-_worker_resolver: list[Resolver] = []
+class _Worker:
+    """A worker's resolver, which starts afresh whenever it has come to hold too much."""
 
+    resolver: ClassVar[Resolver]
 
-def _set_up(workspace: Workspace, survey: Survey, summaries: dict[str, Summary], manifests: dict[str, str]) -> None:
-    sources = Sources(workspace, survey)
-    sources.summaries, sources.manifests = summaries, manifests
-    _worker_resolver.append(sources.resolver())
+    @classmethod
+    def set_up(
+        cls, workspace: Workspace, survey: Survey, summaries: dict[str, Summary], manifests: dict[str, str]
+    ) -> None:
+        sources = Sources(workspace, survey)
+        sources.summaries, sources.manifests = summaries, manifests
+        cls.resolver = sources.resolver()
 
-
-def _apply_in_worker(work: Callable[[Resolver, Iterator[Unit]], T], paths: list[str]) -> T:
-    return _apply(work, _worker_resolver[0], paths)
+    @classmethod
+    def apply(cls, work: Callable[[Resolver, Iterator[Unit]], T], paths: list[str]) -> T:
+        if cls.resolver.memo.size > _MAX_REMEMBERED:
+            cls.resolver.memo.forget()
+            cls.resolver.index.unload()
+        return _apply(work, cls.resolver, paths)

@@ -16,7 +16,7 @@ from stillroom.store.snapshots import Snapshot
 from stillroom.store.usage import node
 
 INDEXED_CHARACTERS = 200_000
-_FILES_AT_ONCE = 1500
+_FILES_AT_ONCE = 4000
 _KEY_FILE = re.compile(r"(\.(pem|key|p12|pfx|jks|keystore|tfvars)|(^|/)(id_(rsa|dsa|ecdsa|ed25519)|\.netrc|\.pypirc))$")
 _NOT_PROSE = re.compile(r"([.-]lock(\.\w+)?|\.(pot?|xliff|svg|map|csv|tsv|jsonl|sum|snap))$")
 

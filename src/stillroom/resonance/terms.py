@@ -8,10 +8,12 @@ import polars as pl
 
 from stillroom.memory.words import stem, words
 from stillroom.resonance.question import DETAIL_WEIGHT, split_task, term_id
+from stillroom.syntax.pool import batched, in_parallel, worker_count
 
 SCHEMA = pl.Schema({"row": pl.UInt32(), "term": pl.UInt32(), "count": pl.Float32()})
 _LONG_WORD = re.compile("[a-z]{7,30}")
 _SHORTEST_PART = 4
+_POOL_FROM_WORDS = 25_000
 
 
 def count_terms(texts: Sequence[str]) -> pl.DataFrame:
@@ -28,10 +30,21 @@ def count_terms(texts: Sequence[str]) -> pl.DataFrame:
         .collect()
     )
     distinct = chunks["chunk"].unique().to_list()
-    pairs = [(chunk, term_id(term)) for chunk in distinct for term in words(chunk, characters=True)]
-    terms = pl.DataFrame(list(zip(*pairs, strict=True)), {"chunk": pl.String, "term": pl.UInt32}, orient="col")
+    found = pl.Series("term", _terms_of_many(distinct), pl.List(pl.UInt32))
+    terms = pl.DataFrame([pl.Series("chunk", distinct, pl.String), found]).explode("term").drop_nulls()
     counted = chunks.lazy().join(terms.lazy(), on="chunk").group_by("row", "term").len("count")
     return counted.cast(SCHEMA).collect()
+
+
+def _terms_of_many(chunks: list[str]) -> list[list[int]]:
+    if len(chunks) < _POOL_FROM_WORDS or (workers := worker_count()) == 1:
+        return _terms_of(chunks)
+    done = in_parallel(_terms_of, batched(chunks, len, workers), workers)
+    return [terms for batch, found in done for terms in found or _terms_of(batch)]
+
+
+def _terms_of(chunks: list[str]) -> list[list[int]]:
+    return [list(map(term_id, words(chunk, characters=True))) for chunk in chunks]
 
 
 def count_fields(*fields: Sequence[str]) -> list[pl.DataFrame]:

@@ -32,6 +32,13 @@ class Index:
             self._units[path] = Unit(path, language_for(path), self._load(path))
         return self._units[path]
 
+    def unload(self) -> None:
+        """Let go of every file. A unit and its definitions refer to each other, so they are taken apart."""
+        for unit in self._units.values():
+            vars(unit).clear()
+        self._units.clear()
+        self._declared.clear()
+
     def modules(self, family: str) -> Modules:
         if family not in self._modules:
             declared = {

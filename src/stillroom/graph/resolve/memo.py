@@ -24,6 +24,14 @@ class Memo:
         self._provisional: dict[Hashable, Any] = {}
         self._cycles_met = 0
 
+    @property
+    def size(self) -> int:
+        return len(self._answers)
+
+    def forget(self) -> None:
+        self._answers.clear()
+        self._provisional.clear()
+
     def start_file(self) -> None:
         self._provisional.clear()
 
