@@ -29,7 +29,7 @@ def usage(history: str, items: str | None, as_json: bool) -> None:
     if as_json:
         echo_json(imported)
     else:
-        click.echo(f"Imported {imported.items:,} items and {imported.events:,} events ({imported.new_events:,} new).")
+        click.echo(f"Imported items: {imported.items:,}; events: {imported.events:,} ({imported.new_events:,} new).")
 
 
 @command.command()

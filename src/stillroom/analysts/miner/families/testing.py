@@ -21,6 +21,7 @@ _HELPER_SHARE = 0.08
 _MAX_HELPER_FILES = 3
 _TEST_CLASSES = ["Test*", "*Test", "*Tests", "*TestCase", "*Spec"]
 _LAYOUT_SHARE = 0.85
+_INSIDE_A_FUNCTION = re.compile(r"[a-z_][a-z0-9_]*\.")
 _TEST_NAME = re.compile(r"(?P<before>test_)?(?P<stem>.+?)(?P<after>[._-](?:test|spec)|Tests?|Spec)?\.\w+")
 
 
@@ -36,7 +37,7 @@ def _helpers(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:
     by_home: dict[str, Counter[str]] = defaultdict(Counter)
     for name in corpus.table.values("name", f"*{OWN}*"):
         home = home_of(name)
-        if corpus.codebase.supports_tests(home):
+        if corpus.codebase.supports_tests(home) and not _INSIDE_A_FUNCTION.match(name.rpartition(OWN)[2]):
             users = corpus.having("name", name) & tests
             if len(users) >= _FROM_FILES:
                 users &= corpus.meeting({"name": name, "kind": ["call", "supertype", "decorator"]})
