@@ -17,6 +17,8 @@ lint: setup
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/stillroom guard
+	$(BIN)/stillroom export --check
 
 dev: setup
 	DAGSTER_HOME="$$($(BIN)/stillroom ui --print-instance)" $(BIN)/dagster dev -w workspace.yaml
