@@ -26,9 +26,7 @@ def recalled(repo, task):
 
 
 def test_a_plain_folder_needs_no_bootstrap(folder):
-    assert (
-        folder.cli("import", "usage", "history", "--items", "items").out == "Imported 3 items and 1 events (1 new).\n"
-    )
+    assert folder.cli("import", "usage", "history", "--items", "items").out == "Imported items: 3; events: 1 (1 new).\n"
     assert json.loads(folder.cli("import", "usage", "history", "--json").out)["new_events"] == 0
     folder.write({"queries": '{"id": "q", "task": "weather", "expected": []}\n{"id": 2, "task": ""}\n'})
     lines = map(json.loads, folder.cli("recall", "--batch", "queries", "-k", "9").out.splitlines())
