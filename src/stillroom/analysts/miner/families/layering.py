@@ -14,6 +14,7 @@ from stillroom.guard.scope import Role, Scope
 from stillroom.knowledge.recipe import Evidence, Recipe
 from stillroom.syntax.modules import folders_above
 
+_NAMED_AT_MOST = 12
 _FROM_FILES = 4
 _UPPER_SHARE = 0.15
 """Of an upper layer's files, at least this many must import the lower one."""
