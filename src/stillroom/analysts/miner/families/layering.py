@@ -8,7 +8,7 @@ from posixpath import basename, dirname
 from stillroom.analysts.miner.claims import Claim, breadth, languages_of, recipe_for
 from stillroom.analysts.miner.codebase import ASIDE, Corpus, ranked
 from stillroom.analysts.miner.support import common_folder, is_within, lower_bound
-from stillroom.analysts.miner.wording import code, place, places
+from stillroom.analysts.miner.wording import code, listed, place, places
 from stillroom.guard.facts import FactCheck
 from stillroom.guard.scope import Role, Scope
 from stillroom.knowledge.recipe import Evidence, Recipe
@@ -72,7 +72,7 @@ def _one_way(imports: _Imports) -> Iterator[Recipe]:
             if users.total() < _FROM_FILES or (is_package and corpus.family not in _OPEN_PACKAGES):
                 continue
             uppers = ranked(users)
-            neighbours = places([f"{basename(upper)}/" for upper in uppers])
+            neighbours = listed([code(f"{basename(upper)}/") for upper in uppers], limit=_NAMED_AT_MOST)
             # A boundary that much of the code leans on is a design; a small one may be an accident.
             standing = min(1, 0.45 + 2 * users.total() / len(imports.source) + users.total() / 100)
             claim = Claim(
