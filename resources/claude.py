@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-import dagster as dg
 import msgspec
 
 from stillroom.analysts.analyst import Analyst, Study
@@ -19,12 +18,13 @@ from stillroom.knowledge.evidence import missing_evidence
 from stillroom.resources.bootstrap import Bootstrap, Options
 from stillroom.resources.cells import Cell, produce_cell
 from stillroom.resources.progress import Step, tell
-from stillroom.resources.store import TOKEN_TAG
 from stillroom.source.workspace import Workspace
 from stillroom.store.home import write_atomically
 from stillroom.store.superseding import liveness
 
 if TYPE_CHECKING:
+    import dagster as dg
+
     from stillroom.analysts.claude.run import Run
     from stillroom.tools import GraphView
 
@@ -127,7 +127,9 @@ def _modules(view: GraphView) -> list[str]:
 @contextmanager
 def _pool_slot(bootstrap: Bootstrap) -> Iterator[None]:
     """A step's own pool is fixed before its analyst is known, and would hold up the miner too."""
-    context = dg.OpExecutionContext.get()
+    from dagster import OpExecutionContext  # Publishing and `--dry-run` use this module without Dagster.
+
+    context = OpExecutionContext.get()
     instance, run_id, slots = context.instance, context.run.run_id, context.instance.event_log_storage
     # A retry would be given the whole cap again.
     instance.add_run_tags(run_id, {"dagster/max_retries": "0"})
@@ -151,6 +153,8 @@ def _pool_slot(bootstrap: Bootstrap) -> Iterator[None]:
 
 def _has_ended(run: dg.DagsterRun | None, workspace: Workspace) -> bool:
     """A run that was killed never gives its slot back."""
+    from stillroom.resources.store import TOKEN_TAG
+
     if run is None or run.is_finished:
         return True
     return TOKEN_TAG in run.tags and liveness(workspace.home, run.tags[TOKEN_TAG]) == "killed"
