@@ -127,9 +127,9 @@ def _modules(view: GraphView) -> list[str]:
 @contextmanager
 def _pool_slot(bootstrap: Bootstrap) -> Iterator[None]:
     """A step's own pool is fixed before its analyst is known, and would hold up the miner too."""
-    from dagster import OpExecutionContext  # Publishing and `--dry-run` use this module without Dagster.
+    import dagster as dg  # Publishing and `--dry-run` use this module without Dagster.
 
-    context = OpExecutionContext.get()
+    context = dg.OpExecutionContext.get()
     instance, run_id, slots = context.instance, context.run.run_id, context.instance.event_log_storage
     # A retry would be given the whole cap again.
     instance.add_run_tags(run_id, {"dagster/max_retries": "0"})
