@@ -7,7 +7,7 @@ from typing import Literal
 from stillroom.graph.outside import EXACT, package_named, providers
 from stillroom.graph.tables import Row
 from stillroom.source.manifests import Dependency, Package
-from stillroom.syntax.modules import folders_above
+from stillroom.source.paths import folders_above
 
 _ENFORCING = frozenset({"cargo", "maven", "gradle", "dotnet", "swift"})
 """Ecosystems whose compilers let a package see only what it depends on."""

@@ -6,7 +6,7 @@ from functools import cache
 
 import polars as pl
 
-from stillroom.syntax.modules import folders_above
+from stillroom.source.paths import folders_above
 
 SPLIT_ABOVE_SHARE = 0.2
 """A folder that holds more of the source than this is described by its subfolders."""

@@ -1,6 +1,6 @@
 """How files make up modules, and which module an import names. Each language subclasses one of these."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -108,13 +108,6 @@ class IncludedModules(Modules):
         for path in self.layout.declared:
             by_name.setdefault(path.rpartition("/")[2], []).append(path)
         return by_name
-
-
-def folders_above(path: str) -> Iterator[str]:
-    """From the folder that holds a path up to the root, which is the empty string."""
-    while path:
-        path = path.rpartition("/")[0]
-        yield path
 
 
 def shared_depth(one: str, other: str) -> int:

@@ -22,6 +22,7 @@ from stillroom.graph.resolve.values import (
     as_static,
     union,
 )
+from stillroom.source.paths import folders_above
 from stillroom.syntax.facts import (
     ENTERED,
     EXPECTED,
@@ -42,7 +43,6 @@ from stillroom.syntax.facts import (
     Part,
     Result,
 )
-from stillroom.syntax.modules import folders_above
 
 _COMPARISONS = frozenset({"==", "!=", "<", ">", "<=", ">=", "&&", "||"})
 _MAX_ASSIGNMENTS_TRIED = 4

@@ -5,6 +5,8 @@ from posixpath import join
 
 import msgspec
 
+from stillroom.source.paths import folders_above
+
 
 class Dependency(msgspec.Struct, frozen=True):
     name: str
@@ -35,6 +37,4 @@ Reader = Callable[[str, Mapping[str, str]], Iterable[Package]]
 
 def above(path: str, texts: Mapping[str, str], *names: str) -> Iterator[str]:
     """The manifests of these names beside a path and in the folders above it, nearest first."""
-    while path:
-        path = path.rpartition("/")[0]
-        yield from (found for name in names if (found := join(path, name)) in texts)
+    return (found for folder in folders_above(path) for name in names if (found := join(folder, name)) in texts)

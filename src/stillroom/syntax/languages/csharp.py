@@ -8,11 +8,12 @@ import tree_sitter_c_sharp
 from msgspec.structs import replace
 from tree_sitter import Node
 
+from stillroom.source.paths import folders_above
 from stillroom.syntax import forms
 from stillroom.syntax.facts import AWAITED, EXPECTED, LIST, ROOT, TUPLE, Apply, Expr, Facts, Instance, Literal, Member
 from stillroom.syntax.forms import children, each, inner, of_type
 from stillroom.syntax.language import Captures, Imported, Language
-from stillroom.syntax.modules import DeclaredModules, folders_above
+from stillroom.syntax.modules import DeclaredModules
 from stillroom.syntax.reader import Reader
 
 _PROJECT_USING = re.compile(r'<Using\s+Include="([\w.]+)"\s*/>')

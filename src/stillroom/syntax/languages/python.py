@@ -9,11 +9,12 @@ from posixpath import join
 import tree_sitter_python
 from tree_sitter import Node
 
+from stillroom.source.paths import folders_above
 from stillroom.syntax import forms
 from stillroom.syntax.facts import AWAITED, LIST, MAP, Apply, Expr, Literal, Member
 from stillroom.syntax.forms import each, inner
 from stillroom.syntax.language import Captures, Imported, Language, captured_import
-from stillroom.syntax.modules import Modules, folders_above, shared_depth
+from stillroom.syntax.modules import Modules, shared_depth
 from stillroom.syntax.reader import Reader
 
 _DOTTED_NAME = re.compile(r"[\"']([A-Za-z_][\w.]*)(?:\[.*\])?(?: \| None)?[\"']")

@@ -8,6 +8,7 @@ from posixpath import basename, dirname, join
 import tree_sitter_rust
 from tree_sitter import Node
 
+from stillroom.source.paths import folders_above
 from stillroom.syntax import forms
 from stillroom.syntax.facts import (
     AWAITED,
@@ -24,7 +25,7 @@ from stillroom.syntax.facts import (
 )
 from stillroom.syntax.forms import children, each, inner, through
 from stillroom.syntax.language import Captures, Imported, Language, captured_import
-from stillroom.syntax.modules import Modules, folders_above
+from stillroom.syntax.modules import Modules
 from stillroom.syntax.reader import Reader
 
 _THIS_MODULE = "<self>"

@@ -6,11 +6,12 @@ from functools import cached_property
 import tree_sitter_swift
 from tree_sitter import Node
 
+from stillroom.source.paths import folders_above
 from stillroom.syntax import forms
 from stillroom.syntax.facts import EXPECTED, LIST, MAP, Apply, Expr, FunctionType, Instance, Literal, Member, Result
 from stillroom.syntax.forms import children, each, inner, of_type
 from stillroom.syntax.language import Captures, Language
-from stillroom.syntax.modules import Modules, folders_above
+from stillroom.syntax.modules import Modules
 from stillroom.syntax.reader import Reader
 
 

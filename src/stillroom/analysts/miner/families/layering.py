@@ -12,7 +12,7 @@ from stillroom.analysts.miner.wording import code, listed, place, places
 from stillroom.guard.facts import FactCheck
 from stillroom.guard.scope import Role, Scope
 from stillroom.knowledge.recipe import Evidence, Recipe
-from stillroom.syntax.modules import folders_above
+from stillroom.source.paths import folders_above
 
 _NAMED_AT_MOST = 12
 _FROM_FILES = 4
