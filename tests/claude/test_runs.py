@@ -4,7 +4,7 @@ import json
 import random
 import threading
 
-import httpx
+import httpx2
 import pytest
 
 from claude.conftest import ERRORS, SUBJECTS, diligent, service
@@ -157,7 +157,7 @@ def test_the_loopback_server_refuses_what_the_api_refuses(messages, status):
         url, body = api.environment["ANTHROPIC_BASE_URL"], {"model": "m", "max_tokens": 1, "messages": messages}
         text = json.dumps(body)
         assert (
-            httpx.post(
+            httpx2.post(
                 f"{url}/v1/messages", content=text, headers={"authorization": f"Bearer {KEY}"}, timeout=60
             ).status_code
             == status

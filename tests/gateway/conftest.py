@@ -5,7 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-import httpx
+import httpx2
 import msgspec
 import pytest
 import uvicorn
@@ -21,7 +21,7 @@ KEY = "example-key"
 @dataclass
 class Gateway:
     address: str
-    http: httpx.Client
+    http: httpx2.Client
     key: str = KEY
 
     def post(self, route, body=None, service="default", headers=None):
@@ -65,7 +65,7 @@ def serving(app):
         address = f"http://127.0.0.1:{listener.getsockname()[1]}"
         thread.start()
         try:
-            with httpx.Client(base_url=address, trust_env=False, timeout=60) as http:
+            with httpx2.Client(base_url=address, trust_env=False, timeout=60) as http:
                 http.get("/health")
                 yield Gateway(address, http)
         finally:

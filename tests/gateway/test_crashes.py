@@ -7,7 +7,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
-import httpx
+import httpx2
 
 from stillroom.gateway.fixture import Fixture, load_fixture
 from stillroom.gateway.seeding import CallFailed, Client, Pacing, Seeding
@@ -20,7 +20,7 @@ CLIENTS, ROUNDS = 4, 8 * KILLS
 @contextmanager
 def gateway_process(tmp_path):
     with started(tmp_path / "log", os.environ | {KEY_VARIABLE: "k"}, ["--port", "0"]) as (address, process):
-        clients = [Client(httpx.URL(address), "shop") for _ in range(CLIENTS)]
+        clients = [Client(httpx2.URL(address), "shop") for _ in range(CLIENTS)]
         for client in clients:
             client.preflight(["k"])
         yield clients, process

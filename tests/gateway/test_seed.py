@@ -4,7 +4,7 @@ import signal
 import socket
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 from starlette.applications import Starlette
 from starlette.responses import JSONResponse
@@ -148,8 +148,8 @@ def test_start_checks_and_stops_unless_kept(seed, home):
     outcome = seed(FORMAT_A, "--start", "-e", "http://127.0.0.1:0", "--json")
     stored = json.loads(outcome.out)["stored"]
     assert (stored["messages"], stored["memories"], stored["profiles"]) == (14, 6, 1)
-    with pytest.raises(httpx.ConnectError):
-        httpx.get((home / "gateway-0.log").read_text().split()[0], trust_env=False)
+    with pytest.raises(httpx2.ConnectError):
+        httpx2.get((home / "gateway-0.log").read_text().split()[0], trust_env=False)
     kept = seed(UNTIMED, "--start", "--keep", "-q", "-e", "http://127.0.0.1:0")
     address, process = (home / "gateway-0.log").read_text().split()[0], int(kept.err.split("process ")[1].split(";")[0])
     try:

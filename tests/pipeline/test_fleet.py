@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 
 import dagster as dg
-import httpx
+import httpx2
 import pytest
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteRepositoryOrigin
 from dagster._core.scheduler.instigation import InstigatorState, InstigatorStatus, InstigatorType
@@ -39,9 +39,9 @@ def services(postgres_url, start, free_port, until, tmp_path):
 
     def bucket_made():
         assert weed.poll() is None, weed.log.read_text()
-        with suppress(httpx.TransportError):
-            httpx.get(f"http://127.0.0.1:{ports['s3']}", trust_env=False)
-            return httpx.post(
+        with suppress(httpx2.TransportError):
+            httpx2.get(f"http://127.0.0.1:{ports['s3']}", trust_env=False)
+            return httpx2.post(
                 f"http://127.0.0.1:{ports['filer']}/buckets/snapshots/", trust_env=False
             ).raise_for_status()
 

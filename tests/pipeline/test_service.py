@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from functools import cache
 
 import dagster as dg
-import httpx
+import httpx2
 import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
@@ -63,8 +63,8 @@ def test_the_service(make_shop, instance, start, until, address, mcp_recall, hom
 
     def serving():
         assert ui.poll() is None, ui.log.read_text()
-        with suppress(httpx.TransportError):
-            return httpx.get(f"{address}/server_info", trust_env=False).is_success
+        with suppress(httpx2.TransportError):
+            return httpx2.get(f"{address}/server_info", trust_env=False).is_success
 
     def click(name):
         page.get_by_role("button", name=name).last.click()

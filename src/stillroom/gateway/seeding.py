@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-import httpx
+import httpx2
 import msgspec
 
 from stillroom.errors import StillroomError, UsageError
@@ -47,17 +47,17 @@ class _Envelope(msgspec.Struct):
     data: Any = None
 
 
-def parse_endpoint(endpoint: str) -> httpx.URL:
+def parse_endpoint(endpoint: str) -> httpx2.URL:
     try:
-        url = httpx.URL(endpoint.strip().rstrip("/"))
+        url = httpx2.URL(endpoint.strip().rstrip("/"))
         if url.scheme in ("http", "https") and url.host and (url.port or 0) < 1 << 16:
             return url
-    except httpx.InvalidURL:
+    except httpx2.InvalidURL:
         pass
     raise UsageError(f"{endpoint!r} is not an endpoint; write it as http://host:port")
 
 
-def is_loopback(url: httpx.URL) -> bool:
+def is_loopback(url: httpx2.URL) -> bool:
     try:
         return ipaddress.ip_address(url.host).is_loopback
     except ValueError:
@@ -65,12 +65,12 @@ def is_loopback(url: httpx.URL) -> bool:
 
 
 class Client:
-    def __init__(self, url: httpx.URL, service_id: str) -> None:
+    def __init__(self, url: httpx2.URL, service_id: str) -> None:
         if not service_id.strip() or not service_id.isprintable():
             raise UsageError("the service id is blank or holds a control character; name a namespace")
         self.url = url
         # A proxy from the environment must not see a local gateway's key or traffic.
-        self._http = httpx.Client(base_url=url, timeout=_TIMEOUT_SECONDS, trust_env=not is_loopback(url))
+        self._http = httpx2.Client(base_url=url, timeout=_TIMEOUT_SECONDS, trust_env=not is_loopback(url))
         self._headers = {SERVICE_HEADER.encode(): service_id.strip().encode()}
 
     def close(self) -> None:
@@ -95,7 +95,7 @@ class Client:
     def call(self, route: str, body: dict[str, Any] | None = None, shape: Any = Any) -> Any:
         try:
             response = self._http.post(f"/v2/{route}", json=body or {}, headers=self._headers)
-        except httpx.HTTPError as error:
+        except httpx2.HTTPError as error:
             raise CallFailed(f"no answer from {self.url} to {route} ({error})") from error
         try:
             envelope = msgspec.json.decode(response.content, type=_Envelope)
