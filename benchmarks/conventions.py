@@ -77,7 +77,7 @@ def replay(checkout: Path, back: int, scratch: Path) -> None:
 def time_mining(checkout: Path, scratch: Path) -> None:
     workspace = Project(checkout, home=scratch / "home").workspace
     sources, started = Sources.of(workspace, current_graph(workspace)), time.perf_counter()
-    recipes = mine(sources)
+    recipes = mine(sources).recipes
     print(f"{checkout.name}: {len(recipes)} recipes mined in {time.perf_counter() - started:.1f} s")
 
 

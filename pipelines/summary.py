@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import msgspec
 
 from stillroom.analysts.claude.report import Report
+from stillroom.analysts.miner import failed_families
 from stillroom.graph.scan import Parsing
 from stillroom.knowledge.recipe import SERVED
 from stillroom.knowledge.stored import list_recipes
@@ -56,7 +57,7 @@ def summarise(bootstrap: Bootstrap, steps: Sequence[Step]) -> BootstrapReport:
         skipped=bootstrap.graph.record("parsing", Parsing).skipped,
         dimensions={step.name: step.state for step in dimensions},
         not_applicable=plan_of(bootstrap).off,
-        failures=failures,
+        failures=failures | failed_families(bootstrap.work),
         claude=report_of(bootstrap),
         recipes=[
             Convention(recipe.id, recipe.dimension, recipe.title, recipe.conforming, recipe.exceptions)

@@ -13,7 +13,9 @@ class Mined:
     def __init__(self, repo):
         workspace = repo.project.workspace
         self.sources = Sources(workspace, survey_tree(workspace))
-        self.recipes = mine(self.sources)
+        found = mine(self.sources)
+        assert not found.failures
+        self.recipes = found.recipes
         self.titles = [recipe.title for recipe in self.recipes]
 
     def about(self, words):

@@ -10,6 +10,7 @@ import pytest
 
 from stillroom.analysts import miner
 from stillroom.analysts.analyst import Study
+from stillroom.analysts.miner import mining
 from stillroom.analysts.miner.tables import read_tables
 from stillroom.graph.scan import current_graph
 from stillroom.guard.facts import FactCheck
@@ -101,6 +102,18 @@ def test_one_pass_serves_every_dimension_and_a_later_process(make_repo):
     assert [recipe.title for recipe in later.produce(study, analysis)] == [
         "Write async code with `anyio`, not `asyncio`"
     ]
+
+
+def test_a_family_that_fails_is_shown_and_costs_only_its_own_recipes(make_repo, monkeypatch):
+    def faulty(corpus):
+        raise KeyError("no such row")
+
+    monkeypatch.setattr(mining, "BY_LANGUAGE", (faulty, *mining.BY_LANGUAGE))
+    repo = make_repo(files("app", ANYIO, 8))
+    for _ in ("mined", "remembered"):
+        shown = repo.cli("bootstrap").out
+        assert "failed (KeyError('no such row')): the miner's faulty in python" in shown
+        assert "Write async code with `anyio`" in shown
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in Path(miner.__file__).parent.glob("data/rivals/*.toml")))

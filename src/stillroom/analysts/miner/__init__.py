@@ -2,10 +2,24 @@
 
 from pathlib import Path
 
+import msgspec
+
 from stillroom.analysts.analyst import Analysis, Gate, Study
 from stillroom.knowledge.recipe import MINER, Observation, Recipe
+from stillroom.store.snapshots import Snapshot
 
 _RECORD = "mined"
+
+
+class Mined(msgspec.Struct):
+    recipes: list[Recipe]
+    """Best first."""
+    failures: dict[str, str]
+    """Each rule family that failed, with why."""
+
+
+def failed_families(draft: Snapshot) -> dict[str, str]:
+    return draft.record(_RECORD, Mined).failures if draft.has_record(_RECORD) else {}
 
 
 class Miner:
@@ -44,4 +58,4 @@ def _mined_once(study: Study) -> list[Recipe]:
         from stillroom.graph.sources import Sources
 
         study.draft.write_record(_RECORD, mine(Sources.of(study.workspace, study.graph)))
-    return study.draft.record(_RECORD, list[Recipe])
+    return study.draft.record(_RECORD, Mined).recipes

@@ -1,45 +1,29 @@
-"""Runs every rule family, and ranks what they find."""
+"""Runs every rule family. One that fails costs only its own recipes."""
 
-from collections import Counter
+from functools import partial
 
-from msgspec.structs import replace
-
+from stillroom.analysts.miner import Mined
 from stillroom.analysts.miner.codebase import Codebase
 from stillroom.analysts.miner.families import BY_LANGUAGE, BY_REPOSITORY
+from stillroom.analysts.miner.ranking import shortlist
+from stillroom.errors import StillroomError
 from stillroom.graph.sources import Sources
 from stillroom.knowledge.recipe import Recipe
 from stillroom.syntax.pool import bulk_work
 
-MIN_RANK = 0.12
-_FADE = {"rival": 0.985, "habit": 0.96, "command": 0.93, "project": 0.95, "wrapper": 0.92}
-_USUAL_FADE = 0.85
-"""Each further recipe of a family is worth this much of the last, so that no family fills the top ranks alone."""
-_QUOTAS = {"rival": 80, "habit": 30, "wrapper": 25, "sibling": 15, "confinement": 15, "style": 12, "change": 4}
-_USUAL_QUOTA = 8
 
-
-def mine(sources: Sources) -> list[Recipe]:
-    """The repository's conventions, best first."""
+def mine(sources: Sources) -> Mined:
     codebase = Codebase(sources)
+    found: list[Recipe] = []
+    failures = {}
     with bulk_work():
-        found = [recipe for corpus in codebase.corpora for family in BY_LANGUAGE for recipe in family(corpus)]
-        found += [recipe for family in BY_REPOSITORY for recipe in family(codebase)]
-    required = {_first_name(recipe) for recipe in found if recipe.family in ("wrapper", "rival")} - {""}
-    seen: Counter[str] = Counter()
-    kept: dict[str, Recipe] = {}
-    for recipe in _best_first(found):
-        rank = round(recipe.rank * _FADE.get(recipe.family, _USUAL_FADE) ** seen[recipe.family], 4)
-        has_room = seen[recipe.family] < _QUOTAS.get(recipe.family, _USUAL_QUOTA)
-        is_said = recipe.family in ("layout", "testing") and not recipe.check and _first_name(recipe) in required
-        if not is_said and recipe.rank >= MIN_RANK and rank >= MIN_RANK / 2 and has_room and recipe.id not in kept:
-            seen[recipe.family] += 1
-            kept[recipe.id] = replace(recipe, rank=rank)
-    return _best_first(list(kept.values()))
-
-
-def _first_name(recipe: Recipe) -> str:
-    return recipe.do.partition("`")[2].partition("`")[0]
-
-
-def _best_first(recipes: list[Recipe]) -> list[Recipe]:
-    return sorted(recipes, key=lambda recipe: (-recipe.rank, recipe.id))
+        searches = [(f" in {one.family}", partial(family, one)) for one in codebase.corpora for family in BY_LANGUAGE]
+        searches += [("", partial(family, codebase)) for family in BY_REPOSITORY]
+        for where, search in searches:
+            try:
+                found += list(search())
+            except StillroomError:  # The tree changed, or git failed: the next run must try again.
+                raise
+            except Exception as error:
+                failures[f"the miner's {search.func.__name__}{where}"] = repr(error)
+    return Mined(shortlist(found), failures)
