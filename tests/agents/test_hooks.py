@@ -62,6 +62,20 @@ def test_stop_names_shell_edits_once_and_not_the_users_own(shop, hook):
     assert "shop/invoice.py:2" in hook("Stop")
 
 
+def test_stop_names_what_the_agent_committed_and_not_what_it_merged(shop, hook, monkeypatch):
+    careless = "def add(items=[]):\n    return items\n"  # A built-in rule, which is judged against a commit.
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) - 5} +0000")
+    shop.git("checkout", "-qb", "theirs")
+    shop.commit({"shop/stock.py": careless}).git("checkout", "-q", "main")
+    shop.commit({"shop/cart.py": careless.replace("add", "old")})
+    hook("UserPromptSubmit", prompt="add to the cart")
+    monkeypatch.setenv("GIT_COMMITTER_DATE", f"{int(time.time()) + 5} +0000")
+    shop.commit({"shop/cart.py": careless.replace("add", "old") + careless.replace("add", "new")})
+    shop.git("merge", "-q", "--no-edit", "theirs")
+    told = hook("Stop")
+    assert "shop/cart.py:3" in told and "cart.py:1" not in told and "stock.py" not in told
+
+
 def test_many_findings_are_cut_and_counted(shop, hook):
     shop.write({"shop/cart.py": "".join(f"print({n})\n" for n in range(300))})
     told = edited(hook, shop.root / "shop/cart.py")

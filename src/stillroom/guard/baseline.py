@@ -4,7 +4,7 @@ from functools import cached_property, lru_cache
 
 from stillroom.errors import UsageError
 from stillroom.graph.sources import Sources
-from stillroom.source.git import GitError, git, read_blobs, resolve_commit, tree_blobs
+from stillroom.source.git import GitError, git, read_blobs, resolve_commit, split_paths, tree_blobs
 from stillroom.source.text import content_hash, decode
 from stillroom.source.workspace import Workspace
 from stillroom.syntax.languages import language_name
@@ -26,6 +26,15 @@ def base_commit(workspace: Workspace, since: str | None) -> str | None:
         return git(workspace.root, "merge-base", "HEAD", commit).decode().strip()
     except GitError as error:
         raise UsageError(f"--since {since!r} shares no history with HEAD; {_DEEPEN}") from error
+
+
+def committed_since(workspace: Workspace, moment: float) -> tuple[str | None, set[str]]:
+    """The branch's last commit before a Unix time, and the files that commits since then changed, merges aside."""
+    root, second = workspace.root, int(moment)
+    before = git(root, "rev-list", "-1", "--first-parent", f"--min-age={second}", "HEAD", "--").decode().strip()
+    commits = git(root, "rev-list", "--no-merges", f"--max-age={second}", "HEAD", "--")
+    paths = git(root, "diff-tree", "--stdin", "--root", "--no-commit-id", "--name-only", "-r", "-z", stdin=commits)
+    return before or None, set(split_paths(paths))
 
 
 class Baseline:

@@ -10,7 +10,7 @@ import msgspec
 from stillroom.errors import UsageError
 from stillroom.graph.scan import survey_tree
 from stillroom.graph.sources import Sources
-from stillroom.guard.baseline import base_commit
+from stillroom.guard.baseline import Baseline, base_commit, committed_since
 from stillroom.guard.model import Verdict
 from stillroom.guard.review import review, unchecked
 from stillroom.knowledge.rulebook import rules_for
@@ -37,6 +37,17 @@ def guard(sources: Sources, files: list[Path], since: str | None, everything: bo
         verdict = judged(present_sources(workspace))
     verdict.notes += [unchecked(sources, path) for path in _within(names, sources.survey.skipped)]
     return verdict
+
+
+def guard_written_since(sources: Sources, moment: float) -> Verdict:
+    """Check what was written at or after a Unix time, committed or not. What a checkout or merge brought is not."""
+    workspace = sources.workspace
+    written = {path for path in sources.files if (workspace.root / path).stat().st_mtime >= moment}
+    before = None
+    if written and (head := workspace.head()):
+        before, committed = committed_since(workspace, moment)
+        written &= committed | Baseline(sources, head).changed
+    return guard(sources, [*map(Path, written)], before, False, False) if written else Verdict([], False, 0, [], [], [])
 
 
 def _relative(workspace: Workspace, file: Path) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from stillroom.errors import StillroomError, UsageError
@@ -42,12 +41,9 @@ class ConnectedAgent(Pipeline):
 
     def guard_written_since(self, moment: float) -> Verdict:
         """Check the files that were saved at or after a Unix time, committed or not."""
-        from stillroom.guard.model import Verdict
-        from stillroom.knowledge.guarding import guard
+        from stillroom.knowledge.guarding import guard_written_since
 
-        sources, root = self._present_sources(), self.workspace.root
-        written = [Path(path) for path in sources.files if (root / path).stat().st_mtime >= moment]
-        return guard(sources, written, None, False, False) if written else Verdict([], False, 0, [], [], [])
+        return guard_written_since(self._present_sources(), moment)
 
     def begin_task(self, task: str, open_files: Iterable[str] = ()) -> None:
         """Files that are used from now on count towards this task, in later recalls."""
