@@ -7,7 +7,7 @@ import pytest
 from claude.messages_api import Refuse, Say
 from stillroom.analysts.claude.layers import ModelPipeline
 from stillroom.errors import StillroomError
-from stillroom.memory.editing import forget
+from stillroom.memory.forgetting import forget
 from stillroom.memory.messages import store_messages
 from stillroom.memory.model import AGENTS_NOTE, Message
 from stillroom.memory.profile import read_profile
@@ -54,7 +54,7 @@ def pages(database):
         return [scene.summary for scene in list_scenes(connection, "talk")], read_profile(connection, "talk").content
 
 
-def test_the_model_writes_three_layers_from_what_it_can_quote(serve, database):
+def test_the_model_writes_three_layers_from_what_it_can_quote(serve, database, home):
     api = serve(model)
     for _ in range(2):
         ModelPipeline(database).drain("talk")
@@ -63,7 +63,7 @@ def test_the_model_writes_three_layers_from_what_it_can_quote(serve, database):
     assert summaries == ["Linting and shipping"] and profile.startswith("# Profile\n\nA careful linter.")
     assert len(api.requests) == 3 and SECRET not in api.requests[0].raw
 
-    forget(database, ["talk"], [remembered(database)["Lint before each commit."]], False)
+    forget(home, ["talk"], [remembered(database)["Lint before each commit."]], False)
     assert "lint" not in str(pages(database)).lower()
 
 

@@ -6,12 +6,15 @@ from pathlib import Path
 import pytest
 import zstandard
 
+from stillroom.hooks.session import Session
 from stillroom.memory.commands import command_names
 from stillroom.memory.messages import list_messages
 from stillroom.memory.records import active_memories
 from stillroom.memory.transcripts.watched import changed_sources
+from stillroom.resonance import spool
 from stillroom.store.database import open_database
 from stillroom.store.tables.usage import usage_events
+from stillroom.store.usage import UsageEvent
 
 DATA = Path(__file__).with_name("data")
 PROMPT = "Fix the rounding bug. Totals are always integer cents."
@@ -136,6 +139,34 @@ def test_what_was_forgotten_does_not_come_back(shop, tmp_path, home):
     path.write_text(claude_lines(shop.root, "Never feed the walrus.", "more"))
     shop.cli("import", "claude", str(path))
     assert stored(home) == ([("user", "more")], set(), set())
+
+
+@pytest.mark.parametrize("rest", ["", " And more." * 1000], ids=["short", "long"])
+def test_a_forgotten_prompt_leaves_the_usage_log_the_spool_and_the_matrix(shop, tmp_path, home, rest):
+    prompt, path = f"Never feed the zygomorph. Mend the quokka.{rest}", tmp_path / "t.jsonl"
+    edit = ("Edit", {"file_path": str(shop.root / "billing/totals.py")})
+    path.write_text(claude_lines(shop.root, "Round the totals.", edit, prompt, edit))
+    shop.cli("import", "claude", str(path))
+    spool.append(shop.project.workspace, UsageEvent(1e9, ("skill:make",), f"/review {prompt}"[:8000], "c1", key="late"))
+    Session.named(home, "c1").task = prompt[:8000]
+
+    def holders(word):
+        return [path.name for path in home.rglob("*") if path.is_file() and word.encode() in path.read_bytes()]
+
+    memory = shop.project.search("zygomorph")[0]
+    assert shop.cli("forget", memory.id, "--with-messages").code == 0
+    assert holders("zygomorph") + holders("quokka") == []
+    with open_database(home).reading() as connection:
+        tasks = [event.task.strip() for event in connection.execute(usage_events.select().order_by("id"))]
+    assert tasks == ["Round the totals.", "", "/review"]
+
+
+def test_recall_does_not_quote_a_forgotten_memory_as_a_past_task(shop, tmp_path):
+    edit = ("Edit", {"file_path": str(shop.root / "billing/totals.py")})
+    (tmp_path / "t.jsonl").write_text(claude_lines(shop.root, "Never feed the walrus. Mend the quokka.", edit))
+    shop.cli("import", "claude", str(tmp_path / "t.jsonl"))
+    shop.project.forget(shop.project.search("walrus")[0].id)
+    assert [each.why for each in shop.project.recall("mend the quokka")] == ['used for "Mend the quokka."']
 
 
 def test_codex_events_stand_in_for_missing_calls(shop, tmp_path, home):

@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from stillroom.gateway import shapes
 from stillroom.gateway.worker import Worker
-from stillroom.memory import editing, messages, profile, records, scenes
+from stillroom.memory import editing, forgetting, messages, profile, records, scenes
 from stillroom.memory.embeddings import Embedder
 from stillroom.memory.memory_search import search_memories
 from stillroom.memory.message_search import search_messages
@@ -137,6 +137,7 @@ def update_item(service: Service, body: shapes.UpdateItem) -> shapes.UpdatedItem
         if memory is None:
             raise HTTPException(404, "id: there is no such memory")
         updated_at = editing.edit_memory(connection, memory, body.content, body.background)
+    republish(service.home, [service.namespace])
     return shapes.UpdatedItem(id=body.id, updated_at=updated_at)
 
 
@@ -144,7 +145,7 @@ def update_item(service: Service, body: shapes.UpdateItem) -> shapes.UpdatedItem
 def delete_items(service: Service, body: shapes.DeleteItems) -> shapes.Deleted:
     """Forget memories, in scenes, the profile and recall too."""
     with service.database.writing() as connection:
-        deleted = editing.forget_memories(connection, service.namespace, body.ids)
+        deleted = forgetting.forget_memories(connection, service.namespace, body.ids)
     if deleted:
         republish(service.home, [service.namespace], purge=True)
     return shapes.Deleted(deleted_count=deleted)

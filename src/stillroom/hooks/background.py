@@ -7,11 +7,11 @@ import time
 from pathlib import Path
 
 from stillroom.hooks.entry import report
-from stillroom.hooks.session import Session, sessions_folder
+from stillroom.hooks.session import Session
 from stillroom.project import Project
 from stillroom.source.workspace import Workspace
 from stillroom.store.home import lock
-from stillroom.store.hook_health import note_success
+from stillroom.store.hook_health import note_success, sessions_folder
 
 FORGOTTEN_SECONDS = 30 * 86_400
 _DETACHED_ON_WINDOWS = 0x08000000 | 0x00000200

@@ -7,11 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from stillroom.store.home import write_atomically
-from stillroom.store.hook_health import file_name
-
-
-def sessions_folder(home: Path) -> Path:
-    return home / "hooks" / "sessions"
+from stillroom.store.hook_health import PROMPT_FILE, file_name, sessions_folder
 
 
 class Session:
@@ -34,12 +30,12 @@ class Session:
 
     @property
     def task(self) -> str:
-        path = self.folder / "task"
+        path = self.folder / PROMPT_FILE
         return path.read_text("utf-8") if path.exists() else ""
 
     @task.setter
     def task(self, masked: str) -> None:
-        write_atomically(self.folder / "task", masked.encode())
+        write_atomically(self.folder / PROMPT_FILE, masked.encode())
 
     def record(self, **call: object) -> None:
         """Keep a tool call until a hook that can afford it puts it into the spool."""

@@ -8,7 +8,7 @@ from stillroom.memory.namespaces import counters, set_counters
 from stillroom.memory.records import ACTIVE, SELECT_MEMORIES, read_memories
 from stillroom.memory.scenes import bullets, list_scenes
 from stillroom.memory.times import now
-from stillroom.store.tables.memory import memories, profiles
+from stillroom.store.tables.memory import memories, profiles, scenes
 
 _LINES_A_SECTION = 25
 KINDS = {
@@ -66,6 +66,14 @@ def build_profile(connection: sa.Connection, namespace: str) -> None:
     if generated != (known.generated if known else ""):
         _save(connection, namespace, generated=generated)
     set_counters(connection, namespace, facts_since_profile=0, l3_due=None)
+
+
+def refresh_profile(connection: sa.Connection, namespace: str) -> None:
+    """After a memory was reworded or deleted. A model's summary of a scene may tell of it, and is written again."""
+    by_model = scenes.update().where(scenes.c.namespace == namespace, scenes.c.written.is_(None))
+    connection.execute(by_model.values(summary=scenes.c.title))
+    if (profile := read_profile(connection, namespace)) and profile.generated:
+        build_profile(connection, namespace)
 
 
 def _save(connection: sa.Connection, namespace: str, **values: object) -> int:

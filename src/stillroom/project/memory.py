@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from stillroom.project.base import ProjectBase
 
 if TYPE_CHECKING:
-    from stillroom.memory.editing import Forgotten
+    from stillroom.memory.forgetting import Forgotten
     from stillroom.memory.model import MemoryType
     from stillroom.memory.notes import Noted
     from stillroom.memory.search import Hit
@@ -56,14 +56,9 @@ class Memories(ProjectBase):
 
     def forget(self, *ids: str, with_messages: bool = False) -> Forgotten:
         """Delete memories or messages for good, from every index too."""
-        from stillroom.memory.editing import forget
-        from stillroom.memory.namespaces import namespaces_of
-        from stillroom.resonance.strata.intake import republish
-        from stillroom.store.database import open_database
+        from stillroom.resonance.strata.intake import forget_everywhere
 
-        forgotten = forget(open_database(self.workspace.home), namespaces_of(self.workspace), ids, with_messages)
-        republish(self.workspace.home, forgotten.namespaces, purge=True)
-        return forgotten
+        return forget_everywhere(self.workspace, ids, with_messages)
 
     def import_transcripts(
         self, agent: str, path: str | PathLike[str] | None = None, progress: Callable[[int, int], object] | None = None

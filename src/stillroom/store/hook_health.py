@@ -10,6 +10,13 @@ from typing import Any
 
 from stillroom.store.home import write_atomically
 
+PROMPT_FILE = "task"
+"""In a conversation's folder, its last prompt."""
+
+
+def sessions_folder(home: Path) -> Path:
+    return home / "hooks" / "sessions"
+
 
 def hooks_are_off() -> bool:
     return os.environ.get("STILLROOM_HOOKS", "").strip().lower() in ("off", "0", "false", "no")

@@ -34,6 +34,8 @@ def store_conversation(
         elif (identity := message_id(namespace, turn.key)) not in forgotten:
             said.append(Message(identity, turn.role, mask(turn.text), turn.at))
             task = task if turn.role == "assistant" else said[-1].text
+        elif turn.role != "assistant":
+            task = ""
 
     def event(call: Call, key: str, used: list[str]) -> UsageEvent:
         return UsageEvent(call.at / SECOND, tuple(used), tasks[call.key], conversation.id, conversation.subagent, key)

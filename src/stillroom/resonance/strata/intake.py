@@ -3,13 +3,16 @@
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
+from stillroom.memory.forgetting import Forgotten, forget
 from stillroom.memory.links import link_memories
 from stillroom.memory.namespaces import namespaces_of
 from stillroom.memory.pipeline import Pipeline
 from stillroom.memory.transcripts.importing import Imported, read_transcripts
+from stillroom.resonance import spool
 from stillroom.source.workspace import Workspace
 from stillroom.store.database import open_database
 from stillroom.store.registry import Registry
+from stillroom.store.usage import record_usage
 
 
 def import_transcripts(
@@ -27,6 +30,18 @@ def import_transcripts(
     # A plain folder may be as large as a disk, so its first matrix waits until someone asks for recall there.
     republish(home, imported.added, [workspace for workspace in workspaces if workspace.in_git])
     return imported
+
+
+def forget_everywhere(workspace: Workspace, ids: Sequence[str], with_messages: bool) -> Forgotten:
+    """The spool goes into the database first, so that the words are cut from its events too."""
+    spooled = spool.waiting(workspace)
+    with open_database(workspace.home).writing() as connection:
+        record_usage(connection, workspace.identity.repository, spool.read(spooled))
+    forgotten = forget(workspace.home, namespaces_of(workspace), ids, with_messages)
+    for path in spooled:
+        path.unlink(missing_ok=True)
+    republish(workspace.home, forgotten.namespaces, purge=True)
+    return forgotten
 
 
 def republish(home: Path, changed: Collection[str], workspaces: Sequence[Workspace] = (), purge: bool = False) -> None:
