@@ -1,23 +1,18 @@
-"""Times `stillroom bootstrap` by phase, Dagster's share of it, a backfill, and a quiet sensor tick."""
+"""Times Dagster's share of a bootstrap, a backfill, and a quiet sensor tick."""
 
 import argparse
-import json
 import os
-import resource
 import shutil
-import subprocess
 import sys
 import sysconfig
 import tempfile
 import time
-from collections.abc import Callable
 from functools import partial
 from itertools import chain, count, cycle, islice
 from pathlib import Path
 
-from timing import environment, medians, seconds
+from timing import STILLROOM, environment, git, in_turns, processor_time, run, timed
 
-STILLROOM = str(Path(sys.executable).with_name("stillroom"))
 OPEN_INSTANCE = """
 import gc; gc.set_threshold(200_000, 20, 20)  # As the command does.
 from stillroom.pipelines.instance import open_instance
@@ -53,53 +48,25 @@ publish_knowledge(run), rebuild_matrix(tree), publish_preview(tree), complete(ru
 
 class Bench:
     def __init__(self, scratch: Path, rounds: int, packages: int, cpu: bool) -> None:
-        self.scratch, self.rounds, self.packages, self.cpu = scratch, rounds, packages, cpu
+        self.scratch, self.rounds, self.packages = scratch, rounds, packages
+        self.clock = processor_time if cpu else time.perf_counter
         self._homes = count()
 
     def fresh_home(self) -> dict[str, str]:
         return environment(self.scratch / f"home{next(self._homes)}")
 
-    def timed(self, work: Callable[[], object]) -> float:
-        def processor_time() -> float:
-            usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-            return sum(usage.ru_utime + usage.ru_stime for usage in usages)
-
-        clock = processor_time if self.cpu else time.perf_counter
-        started = clock()
-        work()
-        return clock() - started
-
-    def cold(self, folder: Path, *commands: list[str]) -> float:
+    def cold(self, folder: Path, *commands: list[str]) -> None:
         env = self.fresh_home()
-        return self.timed(lambda: [seconds(command, folder, env) for command in commands])
-
-    def phases(self, repositories: list[Path]) -> None:
-        for folder in repositories:
-            env, outputs = self.fresh_home(), []
-
-            def bootstrap(folder: Path = folder, env: dict[str, str] = env, outputs: list[bytes] = outputs) -> None:
-                command = [STILLROOM, "bootstrap", "--json"]
-                outputs.append(subprocess.run(command, cwd=folder, env=env, check=True, capture_output=True).stdout)
-
-            cold, again = self.timed(bootstrap), self.timed(bootstrap)
-            report = json.loads(outputs[0])
-            by_phase = ", ".join(f"{phase} {spent:.2f}" for phase, spent in report["seconds"].items())
-            print(f"{folder.name}: cold {cold:.1f} s, unchanged {again:.1f} s, {len(report['recipes'])} recipes")
-            print(f"  wall seconds: {by_phase}")
+        for command in commands:
+            run(command, folder, env)
 
     def overhead(self, repositories: list[Path]) -> None:
-        commands = {
-            "bootstrap": [STILLROOM, "bootstrap"],
-            "direct": [sys.executable, "-P", "-c", DIRECT],
-            "floor": [sys.executable, "-P", "-c", OPEN_INSTANCE],
-        }
-        spent = medians(
-            {name: partial(self.cold, repositories[0], each) for name, each in commands.items()}, self.rounds
-        )
-        added = spent["bootstrap"] - spent["direct"]
+        commands = [STILLROOM, "bootstrap"], *([sys.executable, "-P", "-c", code] for code in (DIRECT, OPEN_INSTANCE))
+        contenders = (partial(self.cold, repositories[0], command) for command in commands)
+        through, direct, floor = in_turns(self.rounds, *contenders, clock=self.clock)
         print(
-            f"{repositories[0].name}: {spent['bootstrap']:.2f} s through Dagster, {spent['direct']:.2f} s directly; "
-            f"it adds {added / spent['floor']:.2f}x the {spent['floor']:.2f} s of importing it and opening its instance"
+            f"{repositories[0].name}: {through:.2f} s through Dagster, {direct:.2f} s directly; "
+            f"it adds {(through - direct) / floor:.2f}x the {floor:.2f} s of importing it and opening its instance"
         )
 
     def backfill(self, _: list[Path]) -> None:
@@ -111,8 +78,11 @@ class Bench:
             str(shutil.copytree(each, self.scratch / "packages" / each.name / each.name, ignore=bare).parent)
             for each in chosen
         ]
-        together = self.cold(self.scratch, [STILLROOM, "repos", "add", *copies], [STILLROOM, "backfill"])
-        apart = self.cold(self.scratch, *([STILLROOM, "bootstrap", copy] for copy in copies))
+        ways = (
+            [[STILLROOM, "repos", "add", *copies], [STILLROOM, "backfill"]],
+            [[STILLROOM, "bootstrap", c] for c in copies],
+        )
+        together, apart = (timed(self.cold, self.scratch, *commands, clock=self.clock) for commands in ways)
         print(f"{len(copies)} packages: backfill {together:.1f} s, one by one {apart:.1f} s; {together / apart:.2f}x")
 
     def tick(self, repositories: list[Path], copies: int = 200) -> None:
@@ -137,7 +107,7 @@ class Bench:
 
         def git_status() -> None:
             for folder in folders:
-                subprocess.run(["git", "status", "--porcelain"], cwd=folder, check=True, capture_output=True)
+                git(folder, "status", "--porcelain")
 
         git_status()
         time.sleep(2)
@@ -154,13 +124,12 @@ class Bench:
                     raise SystemExit(f"the tick was not quiet: {said}")
 
         quiet_tick()
-        contenders = {"tick": partial(self.timed, quiet_tick), "git": partial(self.timed, git_status)}
-        tick, git = medians(contenders, self.rounds).values()
-        print(f"{copies} repositories: tick {tick:.2f} s, git status {git:.2f} s; {tick / git:.2f}x")
+        tick, status = in_turns(self.rounds, quiet_tick, git_status, clock=self.clock)
+        print(f"{copies} repositories: tick {tick:.2f} s, git status {status:.2f} s; {tick / status:.2f}x")
 
 
 def main() -> None:
-    measures = ("phases", "overhead", "backfill", "tick")
+    measures = ("overhead", "backfill", "tick")
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="the folder that holds the repositories; they are only read")
     parser.add_argument("--repositories", nargs="+", default=["flask", "gin", "hono", "Alamofire", "django"])

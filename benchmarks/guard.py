@@ -1,56 +1,17 @@
-"""Times `stillroom guard` on one changed file, and counts what each built-in rule finds in merged code."""
+"""Counts what each built-in rule finds in merged code."""
 
 import argparse
-import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from collections import Counter
-from functools import partial
-from itertools import count
 from pathlib import Path
-
-from timing import environment, medians, seconds
 
 from stillroom import Project
 from stillroom.guard.baseline import Baseline
 from stillroom.guard.builtin import builtin_rules
 from stillroom.guard.review import review
-from stillroom.knowledge.audit import audit
 from stillroom.knowledge.guarding import present_sources
 from stillroom.knowledge.packs import pack_rules
 from stillroom.source.git import resolve_commit
-
-STILLROOM = str(Path(sys.executable).with_name("stillroom"))
-GIT = ["git", "-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
-EDITS = {
-    "no finding": "def added_{}(value):\n    return value\n",
-    "a finding": "def added_{}(values=[]):\n    return values\n",
-}
-
-
-def time_guard(repository: Path, file: str, rounds: int, scratch: Path) -> None:
-    root, env = shutil.copytree(repository, scratch / repository.name, symlinks=True), environment(scratch / "home")
-    for words in [] if (root / ".git").exists() else [["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"]]:
-        subprocess.run([*GIT, *words], cwd=root, check=True)
-    seconds([STILLROOM, "bootstrap"], root, env)
-    original, edits = (root / file).read_text("utf-8"), count()
-
-    def after(edit: str) -> float:
-        # Each edit is one that no cache has seen.
-        (root / file).write_text(f"{original}\n\n{edit.format(next(edits))}", "utf-8")
-        return seconds([STILLROOM, "guard", file], root, env)
-
-    contenders = {"import polars": partial(seconds, [sys.executable, "-c", "import polars"], root, env)}
-    times = medians(contenders | {f"guard, {name}": partial(after, edit) for name, edit in EDITS.items()}, rounds)
-    print(f"{file}, {len(original.splitlines()):,} lines")
-    for name, taken in times.items():
-        print(f"{name:20} {taken:.3f} s  {taken / times['import polars']:.2f}x")
-    sources = present_sources(Project(root, home=env["STILLROOM_HOME"]).workspace)
-    started = time.process_time()
-    audited = audit(sources)
-    print(f"audit of {audited.files:,} files: {time.process_time() - started:.2f} s of CPU")
 
 
 def count_noise(repository: Path, back: int, scratch: Path) -> None:
@@ -74,15 +35,11 @@ def count_noise(repository: Path, back: int, scratch: Path) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--time", nargs=2, metavar=("REPOSITORY", "FILE"), help="FILE is a Python file in it")
-    parser.add_argument("--rounds", type=int, default=11)
-    parser.add_argument("--noise", nargs="+", type=Path, default=[], metavar="REPOSITORY", help="git checkouts")
+    parser.add_argument("repositories", nargs="+", type=Path, help="git checkouts")
     parser.add_argument("--back", type=int, default=100, help="how many commits of merged code to judge")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        if options.time:
-            time_guard(Path(options.time[0]).resolve(), options.time[1], options.rounds, Path(scratch))
-        for repository in options.noise:
+        for repository in options.repositories:
             count_noise(repository.resolve(), options.back, Path(scratch))
 
 

@@ -7,7 +7,6 @@ LOCOMO is locomo10.zip or locomo10.json of snap-research/locomo; its talk is als
 """
 
 import argparse
-import http.client
 import json
 import math
 import os
@@ -17,15 +16,15 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from statistics import mean, median
 
 import memory_labelled
 import memory_locomo
+from clients import KEY, Gateway
+from timing import environment, timed
 
-from stillroom.gateway.server import KEY_VARIABLE, started
 from stillroom.memory.embeddings import SETTING, Embedder
 from stillroom.memory.message_index import current_outline
 from stillroom.memory.messages import store_messages
@@ -34,30 +33,11 @@ from stillroom.memory.tuning import Extraction, Tuning
 from stillroom.memory.words import STOP_WORDS
 from stillroom.store.database import open_database
 
-KEY = "benchmark"
 SESSION_MESSAGES = 500
 
 
-@contextmanager
 def gateway(home, **variables):
-    """A function that calls a fresh gateway, its address and its process."""
-    home.mkdir(exist_ok=True)
-    environment = os.environ | {"STILLROOM_HOME": str(home), KEY_VARIABLE: KEY, SETTING: ""} | variables
-    with started(home / "gateway.log", environment, ["--port", "0"]) as (address, process):
-
-        def call(route, body, service="default"):
-            headers = {"Authorization": f"Bearer {KEY}", "x-tdai-service-id": service}
-            with closing(http.client.HTTPConnection(address.removeprefix("http://"))) as connection:
-                connection.request("POST", f"/v2/{route}", json.dumps(body).encode(), headers)
-                return json.load(connection.getresponse())["data"]
-
-        yield call, address, process
-
-
-def timed(function, *arguments):
-    start = time.perf_counter()
-    function(*arguments)
-    return time.perf_counter() - start
+    return Gateway.started(environment(home) | {"STILLROOM_HOME": str(home), SETTING: ""} | variables)
 
 
 def labelled(options, folder):
@@ -66,7 +46,7 @@ def labelled(options, folder):
 
 def recall(options, folder):
     for name, model, plain in (("no model", "", False), ("no model, bare text", "", True), ("embeddings", "1", False)):
-        with gateway(folder / "recall", **{SETTING: model}) as (call, _, _):
+        with gateway(folder / "recall", **{SETTING: model}) as call:
             recalls = memory_locomo.recall(memory_locomo.load(options.locomo, plain), call, f"{model}{plain}")
         every, unseen = ([value for talk in part for value in talk] for part in (recalls, recalls[1::2]))
         print(
@@ -90,9 +70,21 @@ def seed(options, folder):
         waits += math.ceil(len(rounds) / 5)
     fixture = folder / "fixture.json"
     fixture.write_text(json.dumps(sessions))
-    with gateway(folder / "seed") as (call, address, _):
+    with gateway(folder / "seed") as call:
         for poll_ms in (500, 10):
-            command = [sys.executable, "-m", "stillroom", "seed", "-q", "-i", fixture, "-e", address, "--api-key", KEY]
+            command = [
+                sys.executable,
+                "-m",
+                "stillroom",
+                "seed",
+                "-q",
+                "-i",
+                fixture,
+                "-e",
+                call.address,
+                "--api-key",
+                KEY,
+            ]
             seconds = timed(subprocess.check_call, [*command, "-s", str(poll_ms), "--poll-ms", str(poll_ms)])
             total, forced = call("conversation/query", {}, str(poll_ms))["total"], waits * poll_ms / 1000
             assert call("core/read", {}, str(poll_ms))["content"]
@@ -117,7 +109,7 @@ def scale(options, folder):
         terms = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", query.lower()) if word not in STOP_WORDS)
         bare.execute("select text from texts where texts match ? order by rank limit 10", [terms]).fetchall()
 
-    with closing(bare), gateway(folder / "full") as (full, _, process), gateway(folder / "empty") as (empty, _, _):
+    with closing(bare), gateway(folder / "full") as full, gateway(folder / "empty") as empty:
         adds = {full: [], empty: []}
         for number in range(500):
             messages = [
@@ -149,7 +141,7 @@ def scale(options, folder):
             _compare(f"search for {kind} over HTTP, against bare FTS5 in process", ours, theirs)
         floor = median(timed(full, "core/read", {}) for _ in range(100))
         print(f"the cheapest call over HTTP: median {1000 * floor:.2f} ms")
-        if (status := Path(f"/proc/{process.pid}/status")).exists():
+        if (status := Path(f"/proc/{full.process.pid}/status")).exists():
             print(f"server's peak memory: {int(re.search(r'VmHWM:[^0-9]+([0-9]+)', status.read_text())[1]) // 1024} MB")
 
 

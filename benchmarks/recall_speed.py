@@ -2,16 +2,15 @@
 
 import os
 import random
-import subprocess
 import sys
 import time
 from datetime import UTC, datetime
 from functools import partial
-from statistics import median
 
 import msgspec
 import numpy as np
 from recall_plain import PageRank, original_matrix
+from timing import STILLROOM, in_turns, run, timed
 
 from stillroom import Project
 from stillroom.resonance.activity import Activity, event_table
@@ -38,17 +37,6 @@ SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprtvz" for vowel in "ai
 
 def invent_words(chance, count):
     return ["".join(chance.choices(SYLLABLES, k=chance.randint(2, 4))) for _ in range(count)]
-
-
-def in_turns(rounds, *actions):
-    """The median wall time of each action."""
-    times = [[] for _ in actions]
-    for _ in range(rounds):
-        for action, taken in zip(actions, times, strict=True):
-            start = time.perf_counter()
-            action()
-            taken.append(time.perf_counter() - start)
-    return [median(taken) for taken in times]
 
 
 def ask_all(ask, tasks):
@@ -144,7 +132,7 @@ def large(scratch, scan_seconds):
     with open_database(project.workspace.home).writing() as connection:
         record_usage(connection, project.workspace.identity.repository, invent_usage(chance, names, words))
     start = time.perf_counter()
-    kilobytes = int(subprocess.run([sys.executable, "-c", REBUILD, folder], check=True, capture_output=True).stdout)
+    kilobytes = int(run([sys.executable, "-c", REBUILD, folder], folder))
     row(
         f"100,000 nodes, 1,000,000 events: rebuild ({kilobytes / 2**20:.2f} GB)",
         time.perf_counter() - start,
@@ -165,15 +153,6 @@ def large(scratch, scan_seconds):
 
 
 def report_speed(tree, scratch):
-    def run(*words):
-        return partial(subprocess.run, [sys.executable, *words], check=True, capture_output=True)
-
     print("\n| measure | stillroom | compared with | times as fast |\n|---|---|---|---|")
     small()
-    stillroom = ("-m", "stillroom", "-C", str(tree))
-    [scan_seconds] = in_turns(1, run(*stillroom, "scan"))
-    [seconds] = in_turns(1, Project(tree).rebuild_matrix)
-    row(f"{tree.name}: first rebuild", seconds, scan_seconds, "cold scan")
-    recall = run(*stillroom, "recall", "fix the migration of a renamed foreign key")
-    row(f"{tree.name}: `recall`, whole process", *in_turns(11, recall, run("-c", "import polars")), "`import polars`")
-    large(scratch, scan_seconds)
+    large(scratch, timed(run, [STILLROOM, "scan"], tree))

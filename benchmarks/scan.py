@@ -3,7 +3,6 @@
 import argparse
 import json
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
@@ -12,9 +11,8 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from timing import environment, medians, peak_gigabytes, seconds
+from timing import STILLROOM, copy_of, environment, medians, peak_gigabytes, run, ten_copies, timed
 
-STILLROOM = str(Path(sys.executable).with_name("stillroom"))
 _edits = count()
 
 
@@ -33,7 +31,7 @@ class Tool:
         return environment(self.folder.with_suffix(".home"))
 
     def run(self, words: list[str]) -> float:
-        return seconds([self.program, *words], self.folder, self.env)
+        return timed(run, [self.program, *words], self.folder, self.env)
 
     def forget(self) -> None:
         for kept in (self.folder.with_suffix(".home"), self.folder / ".codegraph", self.folder / ".code-review-graph"):
@@ -55,21 +53,11 @@ def tools_on(repository: Path, scratch: Path, options: argparse.Namespace) -> di
         "codegraph": (options.codegraph, ["init", "-y", "."], ["sync"], ["callers"]),
         "code-review-graph": (options.code_review_graph, ["build"], ["update"], None),
     }
-    tools = {}
-    for name, (program, *commands) in known.items():
-        if program:
-            copy = shutil.copytree(repository, scratch / repository.name / name, symlinks=True)
-            if not (copy / ".git").exists():  # One peer works only in git.
-                identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
-                for words in (
-                    ["init"],
-                    ["add", "-A"],
-                    ["commit", "-m", "Start"],
-                    ["commit", "--allow-empty", "-m", "On"],
-                ):
-                    subprocess.run(["git", *identity, *words], cwd=copy, check=True, capture_output=True)
-            tools[name] = Tool(copy, program, *commands)
-    return tools
+    return {
+        name: Tool(copy_of(repository, scratch / repository.name / name), program, *commands)
+        for name, (program, *commands) in known.items()
+        if program
+    }
 
 
 def report(label: str, contenders: dict[str, Callable[[], float]], rounds: int) -> None:
@@ -81,8 +69,7 @@ def report(label: str, contenders: dict[str, Callable[[], float]], rounds: int) 
 
 def report_phases(ours: Tool) -> None:
     ours.forget()
-    done = subprocess.run([STILLROOM, "scan", "--json"], cwd=ours.folder, env=ours.env, check=True, capture_output=True)
-    print("  phases:", json.loads(done.stdout)["seconds"])
+    print("  phases:", json.loads(run([STILLROOM, "scan", "--json"], ours.folder, ours.env))["seconds"])
     if sys.platform == "linux":
         ours.forget()
         print(f"  peak memory, all processes: {peak_gigabytes([STILLROOM, 'scan'], ours.folder, ours.env):.2f} GB")
@@ -96,13 +83,8 @@ def report_edit_loop(tools: dict[str, Tool], options: argparse.Namespace) -> Non
     report("  callers", asking, options.rounds)
 
 
-def report_tenfold(ours: Tool, suffix: str) -> None:
-    """Ten copies, each file made distinct so that none comes from the cache."""
-    large = Tool(ours.folder.with_name("tenfold"), STILLROOM, ours.cold, ours.update)
-    for number in range(10):
-        copy = shutil.copytree(ours.folder, large.folder / f"copy{number}", ignore=shutil.ignore_patterns(".git"))
-        for path in copy.rglob(f"*{suffix}"):
-            path.write_bytes(path.read_bytes() + b"\n" * (number + 1))
+def report_tenfold(ours: Tool) -> None:
+    large = Tool(ten_copies(ours.folder, ours.folder.with_name("tenfold")), STILLROOM, ours.cold, ours.update)
     once, tenfold = ours.from_cold(), large.from_cold()
     large.forget()
     memory = peak_gigabytes([STILLROOM, "scan"], large.folder, large.env)
@@ -118,7 +100,7 @@ def main() -> None:
     parser.add_argument("--edit", metavar="FILE", help="also time the edit loop, appending to this file")
     parser.add_argument("--line", default="def added_{}(): pass", help="what to append; {} becomes a number")
     parser.add_argument("--symbol", default="main", help="whose callers to ask for")
-    parser.add_argument("--tenfold", metavar="SUFFIX", help="also scan ten copies, changing the files that end so")
+    parser.add_argument("--tenfold", nargs="?", const=True, metavar="", help="also scan ten copies")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for repository in options.repositories:
@@ -128,7 +110,7 @@ def main() -> None:
             if options.edit:
                 report_edit_loop(tools, options)
             if options.tenfold:
-                report_tenfold(tools["stillroom"], options.tenfold)
+                report_tenfold(tools["stillroom"])
 
 
 if __name__ == "__main__":
