@@ -177,3 +177,20 @@ def test_a_damaged_fact_cache_changes_no_verdict(shop):
     shop.learn()
     (shop.workspace.folder / "facts.sqlite").write_bytes(b"damaged" * 100)
     assert judged(shop.repo.write({"shop/new.py": shop.RAW})) == (0, [("mined", "shop/new.py")])
+
+
+@pytest.mark.parametrize("approved", [False, True])
+def test_a_rule_reported_once_a_file_counts_and_records_every_place(shop, approved):
+    first, second, third = (f"{name} = logging.getLogger()\n" for name in "abc")
+    repo = shop.repo.commit({"shop/old.py": f"import logging\n{first}{second}"})
+    shop.learn([replace(shop.RECIPE, check=replace(shop.RECIPE.check, once=True))])
+    if approved:
+        assert repo.project.approve([ID])[0].exceptions == 2
+
+    def lines(*statements):
+        repo.write({"shop/old.py": "import logging\n" + "".join(statements)})
+        return [finding.line for finding in repo.project.guard().findings]
+
+    assert lines(second) == [], "mending the first place does not make the second new"
+    assert lines(third, third, first) == [2]
+    assert lines(first, second, third, third) == [4] * approved

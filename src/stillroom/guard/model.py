@@ -24,6 +24,8 @@ class Rule(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True
     level: Level = "warning"
     default: bool = True
     """A built-in rule that is mostly noise on good code runs only where the settings enable it."""
+    once: bool = False
+    """About a choice that is made for a whole file: one finding a file says it all."""
     why: str = ""
     counts: str = ""
     example: str = ""

@@ -34,19 +34,20 @@ def review(
     agreed = [hit for hit in hits if hit.rule.source == "recipe"]
     breaches = unrecorded(agreed, sources.files.__contains__)
     advice = [hit for hit in hits if hit.rule.source != "recipe"]
+    repeats = _other_than(advice, _once_a_file(advice))
     if advice and not everything:
         advice = _new(advice, tree, baseline)
+    advice = _other_than(advice, repeats)
     quiet: list[Hit] = []
     if any(hit.rule.source == "builtin" for hit in advice):
         practice = Practice(tree, baseline)
         practice.learn([r for r in rules if r.source == "builtin"], paths - baseline.texts.keys(), hits)
         quiet = [hit for hit in advice if hit.rule.source == "builtin" and practice.contradicts(hit.rule, hit.file)]
 
-    findings = [_finding(hit, hit.rule.level) for hit in [*breaches, *_other_than(advice, quiet)]]
+    findings = [_finding(hit, hit.rule.level) for hit in [*_once_a_file(breaches), *_other_than(advice, quiet)]]
     if everything:
-        findings += [
-            _finding(hit, "note", " This one is a recorded exception.") for hit in _other_than(agreed, breaches)
-        ]
+        recorded = _once_a_file(_other_than(agreed, breaches))
+        findings += [_finding(hit, "note", " This one is a recorded exception.") for hit in recorded]
     findings.sort(key=lambda finding: (finding.file, finding.line, finding.rule))
     failed = any(_fails(finding, strict) for finding in findings)
     notes = [NO_COMMIT] if commit is None and advice and not everything else []
@@ -71,6 +72,14 @@ def _new(hits: list[Hit], tree: Tree, baseline: Baseline) -> list[Hit]:
     stayed = hits_in(tree, origins.keys() & tree.sources.files.keys() - files, rules)
     new, _ = unmatched([*stayed, *hits], hits_in(Tree(tree.sources, origins), origins, rules))
     return [hit for hit in new if hit.file in files]
+
+
+def _once_a_file(hits: list[Hit]) -> list[Hit]:
+    """Of a rule that asks for it, only each file's first."""
+    kept: dict[object, Hit] = {}
+    for hit in hits:
+        kept.setdefault((hit.rule.id, hit.file, hit.site.state) if hit.rule.once else id(hit), hit)
+    return list(kept.values())
 
 
 def _other_than(hits: list[Hit], left_out: list[Hit]) -> list[Hit]:

@@ -3,15 +3,18 @@
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 
+from msgspec.structs import replace
+
 from stillroom.errors import UsageError
 from stillroom.graph.sources import Sources
 from stillroom.guard.builtin import builtin_rules
+from stillroom.guard.facts.check import FactCheck
 from stillroom.guard.model import Rule
 from stillroom.knowledge.agreed import OnError, read_agreed
 from stillroom.knowledge.packs import all_packs, pack_rules
 from stillroom.knowledge.recipe import APPROVED, Recipe
 from stillroom.knowledge.stored import merged, stored_recipes
-from stillroom.knowledge.wording import counts
+from stillroom.knowledge.wording import counts, title_says
 from stillroom.source.settings import CONFIG_PATH, read_config
 
 
@@ -36,12 +39,15 @@ def rules_for(sources: Sources, paths: Collection[str], *, mined: bool = True, o
 
 def as_rules(recipe: Recipe, approved: bool) -> Iterator[Rule]:
     """One rule, or none for a recipe with no check."""
-    if recipe.check:
+    if check := recipe.check:
+        # Every place must be known, or mending a file's first would make its second look new.
+        once = isinstance(check, FactCheck) and check.once
         yield Rule(
             id=recipe.id,
             title=recipe.title,
-            mend="" if recipe.title.startswith(recipe.do.rstrip(".")) else recipe.do,
-            check=recipe.check,
+            mend="" if title_says(recipe, recipe.do) else recipe.do,
+            check=replace(check, once=False) if once else check,
+            once=once,
             scope=recipe.scope,
             source="recipe" if approved else "mined",
             level="error" if approved else "warning",

@@ -14,6 +14,10 @@ def counts(recipe: Recipe) -> str:
     return f"{following}, " + {0: "no exception", 1: "1 doesn't"}.get(recipe.exceptions, f"{recipe.exceptions:,} don't")
 
 
+def title_says(recipe: Recipe, text: str) -> bool:
+    return text.rstrip(". ").casefold() in recipe.title.casefold()
+
+
 def is_unreviewed(recipe: Recipe) -> bool:
     """A model's words that nobody has approved, which must not become an order to the next agent."""
     return recipe.author not in (MINER, PERSON) and recipe.state == "pending"
