@@ -18,6 +18,7 @@ from stillroom.pipelines.instance import LOCATION, broker_url
 from stillroom.pipelines.jobs import RETRIES, bootstrap_config
 from stillroom.pipelines.runner import Runner, open_runner
 from stillroom.resources.bootstrap import Options
+from stillroom.resources.claude import sharing_one_cap
 from stillroom.resources.repositories import pull, trees_of
 from stillroom.store.roster import Entry, Roster
 
@@ -38,7 +39,7 @@ Listener = Callable[[Outcome], object]
 
 def backfill(home: Path, entries: Sequence[Entry], options: Options, analyst: str, tell: Listener) -> list[Outcome]:
     outcomes = {entry.key: Outcome(entry.key) for entry in entries}
-    with open_runner(home) as runner:
+    with open_runner(home) as runner, sharing_one_cap():
         (_on_workers if broker_url() else _here)(runner, outcomes, options, analyst, tell)
     roster = Roster(home).entries()
     for key, tree in trees_of(home, entries).items():
@@ -52,7 +53,7 @@ def backfill(home: Path, entries: Sequence[Entry], options: Options, analyst: st
 
 def _here(runner: Runner, outcomes: dict[str, Outcome], options: Options, analyst: str, tell: Listener) -> None:
     # Those that failed are tried again after all the others, which so never wait for them.
-    for attempt in range(1, 2 + RETRIES * (analyst == MINER)):  # Each try of a model's would have a cap of its own.
+    for attempt in range(1, 2 + RETRIES * (analyst == MINER)):  # A model's tries would each be paid for.
         for key, outcome in outcomes.items():
             if outcome.state == "completed":
                 continue

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 import dagster as dg
 
 from stillroom.analysts.analyst import Analysis, Gate
+from stillroom.analysts.candidates import Completion
 from stillroom.analysts.mission import AGENT, Mission
 from stillroom.assets.dimensions import analysis_result, cell_result
 from stillroom.assets.events import Event, Reporter
@@ -21,7 +22,7 @@ _GATE = Gate(True, 100, "each of a connected agent's recipes is verified as it i
 
 def publish_mission(mission: Mission, completed: Collection[str] = ()) -> None:
     """These dimensions, and any other whose published recipes are not those of the database."""
-    bootstrap, done = Bootstrap.resume(mission.view.workspace), mission.store.completions()
+    bootstrap, done = Bootstrap.resume(mission.view.workspace), mission.store.completions(Completion)
     published = current_cells(bootstrap)
     kept = [_cell(mission, dimension.id) for dimension in mission.plan.dimensions if dimension.id in done]
     cells = [cell for cell in kept if cell.dimension in completed or cell not in published]

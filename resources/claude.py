@@ -5,22 +5,26 @@ from __future__ import annotations
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 import msgspec
 
 from stillroom.analysts.analyst import Analyst, Study
 from stillroom.analysts.claude import Claude, budget
+from stillroom.analysts.claude.ledger import Ledger
 from stillroom.analysts.claude.report import Estimate, Report
 from stillroom.analysts.claude.settings import CLAUDE, Settings
 from stillroom.analysts.miner import Miner
 from stillroom.knowledge.evidence import missing_evidence
+from stillroom.memory.model import Candidate
 from stillroom.resources.bootstrap import Bootstrap, Options
 from stillroom.resources.cells import Cell, produce_cell
 from stillroom.resources.progress import Step, tell
 from stillroom.source.workspace import Workspace
+from stillroom.store.database import open_database
 from stillroom.store.home import write_atomically
-from stillroom.store.superseding import liveness
+from stillroom.store.superseding import liveness, new_token
 
 if TYPE_CHECKING:
     import dagster as dg
@@ -31,6 +35,17 @@ if TYPE_CHECKING:
 POOL = "claude"
 """Its limit is how many repositories may talk to the API at once. It starts at one."""
 _REPORT = "claude.json"
+_backfill: ContextVar[str] = ContextVar("backfill", default="")
+
+
+@contextmanager
+def sharing_one_cap() -> Iterator[None]:
+    """For a backfill whose runs are all in this process."""
+    reset = _backfill.set(new_token())
+    try:
+        yield
+    finally:
+        _backfill.reset(reset)
 
 
 def in_turn(bootstrap: Bootstrap, analyst: Analyst, due: Sequence[str], stages: Collection[str]) -> Iterator[str]:
@@ -38,12 +53,15 @@ def in_turn(bootstrap: Bootstrap, analyst: Analyst, due: Sequence[str], stages: 
     if not isinstance(analyst, Claude):
         yield from due
         return
+    from stillroom.analysts.claude.run import Run
+
     workspace, options, miner = bootstrap.workspace, bootstrap.ticket.options, Miner()
     # The miner's recipes go into the evidence packs, and stay whatever becomes of the model's.
     mined = [recipe for dimension in due for recipe in produce_cell(bootstrap, miner, dimension).recipes]
     study, settings = Study(workspace, bootstrap.graph, bootstrap.work), Settings.read(options.model, options.token_cap)
-    with _pool_slot(bootstrap):
-        run = analyst.begin(study, settings, mined, workspace.claim.check)
+    with _pool_slot(bootstrap) as dagster_run:
+        ledger = Ledger(open_database(workspace.home), _ledger_of(dagster_run))
+        analyst.run = run = Run(study, settings, mined, workspace.claim.check, ledger)
         for tier in run.fill(due, options.full, "produce" in stages, _started):
             for dimension in tier:
                 # The database has the last word on a model's work, which can be redone for the same content.
@@ -58,7 +76,9 @@ def in_turn(bootstrap: Bootstrap, analyst: Analyst, due: Sequence[str], stages: 
 
 
 def effort_of(analyst: Analyst, dimension: str) -> dict[str, object]:
-    return analyst.effort(dimension) if isinstance(analyst, Claude) else {}
+    """What a dimension cost in this run, by name."""
+    effort = analyst.run.efforts.get(dimension) if isinstance(analyst, Claude) else None
+    return effort.measures() if effort else {}
 
 
 def report_of(bootstrap: Bootstrap) -> Report | None:
@@ -70,9 +90,21 @@ def report_of(bootstrap: Bootstrap) -> Report | None:
         return None
 
 
-def failed_dimensions(bootstrap: Bootstrap) -> set[str]:
-    report = report_of(bootstrap)
-    return {name for name, effort in report.dimensions.items() if effort.outcome == "failed"} if report else set()
+def failed_dimensions(bootstrap: Bootstrap) -> dict[str, str]:
+    """Each with the reason."""
+    efforts = report.dimensions if (report := report_of(bootstrap)) else {}
+    return {name: effort.notes[-1] for name, effort in efforts.items() if effort.outcome == "failed"}
+
+
+def memories_from(workspace: Workspace, dimensions: Sequence[str]) -> list[Candidate]:
+    if not dimensions:
+        return []
+    from stillroom.analysts.candidates import Candidates
+    from stillroom.analysts.claude.memories import memories_of
+    from stillroom.analysts.claude.results import Result
+
+    stored = Candidates(workspace, CLAUDE).completions(Result)
+    return list(memories_of([stored[name] for name in dimensions if name in stored]))
 
 
 def estimate(workspace: Workspace, options: Options) -> Estimate:
@@ -96,6 +128,15 @@ def estimate(workspace: Workspace, options: Options) -> Estimate:
     return Estimate(settings.model, settings.token_cap, due, kept, turns, likely, most)
 
 
+def _ledger_of(run: dg.DagsterRun) -> str:
+    """The cap is for what a person set going, however many runs that takes, and for a day of what nobody did."""
+    if backfill := _backfill.get() or run.tags.get("dagster/backfill"):
+        return backfill
+    if "dagster/sensor_name" in run.tags:
+        return time.strftime("automatic runs of %Y-%m-%d", time.gmtime())
+    return run.run_id
+
+
 def _started(dimension: str) -> None:
     tell(Step("dimension", dimension, "filling"))
 
@@ -104,7 +145,6 @@ def _write(bootstrap: Bootstrap, run: Run, due: Sequence[str]) -> None:
     from stillroom.analysts.claude import wiki
     from stillroom.analysts.claude.layers import ModelPipeline
     from stillroom.analysts.claude.results import Results
-    from stillroom.store.database import open_database
 
     workspace, view = bootstrap.workspace, run.view
     if wiki.DIMENSION in due:
@@ -125,16 +165,16 @@ def _modules(view: GraphView) -> list[str]:
 
 
 @contextmanager
-def _pool_slot(bootstrap: Bootstrap) -> Iterator[None]:
+def _pool_slot(bootstrap: Bootstrap) -> Iterator[dg.DagsterRun]:
     """A step's own pool is fixed before its analyst is known, and would hold up the miner too."""
     import dagster as dg  # Publishing and `--dry-run` use this module without Dagster.
 
     context = dg.OpExecutionContext.get()
     instance, run_id, slots = context.instance, context.run.run_id, context.instance.event_log_storage
-    # A retry would be given the whole cap again.
+    # What failed would be paid for again.
     instance.add_run_tags(run_id, {"dagster/max_retries": "0"})
     if not slots.supports_global_concurrency_limits:
-        yield
+        yield context.run
         return
     if POOL not in slots.get_concurrency_keys():
         slots.set_concurrency_slots(POOL, 1)
@@ -146,7 +186,7 @@ def _pool_slot(bootstrap: Bootstrap) -> Iterator[None]:
                 if _has_ended(instance.get_run_by_id(holder), bootstrap.workspace):
                     slots.free_concurrency_slot_for_step(holder, POOL)
             time.sleep(1)
-        yield
+        yield context.run
     finally:
         slots.free_concurrency_slot_for_step(run_id, POOL)
 

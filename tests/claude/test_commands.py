@@ -12,8 +12,16 @@ import pytest
 from claude.conftest import ERRORS, diligent
 from claude.messages_api import KEY, NEVER
 from claude.scripted import is_analysis, subject_of
+from stillroom.analysts.analyst import Gate
+from stillroom.analysts.claude.findings import Finding
+from stillroom.analysts.claude.memories import memories_of
+from stillroom.analysts.claude.results import Result
+from stillroom.knowledge.recipe import Evidence
 from stillroom.memory.model import AGENTS_NOTE
+from stillroom.pipelines.definitions import defs
 from stillroom.pipelines.instance import open_instance
+from stillroom.pipelines.jobs import bootstrap_config
+from stillroom.resources.bootstrap import Options
 
 TWO = ("--dimension", "architecture", "--dimension", "observability-logging")
 
@@ -58,6 +66,25 @@ def test_a_bootstrap_from_the_estimate_to_an_approved_wiki(serve, bootstrap, sho
     assert f"- {AGENTS_NOTE} New code goes through" in api.requests[0].opening, "findings have become memories"
 
 
+def test_an_analysis_leaves_facts_and_insights():
+    def result(dimension, passed=True, **fields):
+        noted = [Finding(f"{dimension} goes through `log.get`.", 8, [Evidence("log.py", 1)])]
+        return Result(dimension, [], {}, noted=noted, gate=Gate(passed, 60, ""), **fields)
+
+    summary = "# On `Pool`\n- Use `log.get`. `Pool` is shared.\n- `Job` retries because links drop.\n\nAll is well."
+    results = [result("a", summary=summary, hints={"b": "See `Cache`."}), result("b"), result("c", passed=False)]
+    assert [
+        (each.text.removeprefix(f"{AGENTS_NOTE} "), each.type, each.importance) for each in memories_of(results)
+    ] == [
+        ("a goes through `log.get`.", "fact", 8),
+        ("See `Cache`.", "insight", 5),
+        ("`Pool` is shared.", "fact", 4),
+        ("`Job` retries because links drop.", "insight", 4),
+        ("b goes through `log.get`.", "fact", 8),
+        ("`log.py` shows the conventions of several subjects: a, b.", "insight", 7),
+    ]
+
+
 def test_neither_a_key_nor_the_repository_chooses_the_analyst(serve, shop):
     api = serve()
     shop.commit({".env": "STILLROOM_ANALYST=claude\n", ".stillroom/config.toml": 'analyst = "claude"\n'})
@@ -90,6 +117,28 @@ def test_a_refused_key_exits_1_and_keeps_the_miners_recipes(serve, bootstrap, sh
     assert "refused the key" in report["failures"]["observability-logging"]
     assert "completed_with_errors" in shop.cli("status", "--json").out
     assert not any(b"another-key" in path.read_bytes() for path in home.rglob("*") if path.is_file())
+
+
+def test_one_cap_covers_a_backfill_and_one_a_day_of_automatic_runs(serve, shop, make_repo, home, monkeypatch):
+    twin = make_repo({path.relative_to(shop.root): path.read_text() for path in shop.root.rglob("*.py")}, "twin")
+    for repo in (shop, twin):
+        repo.cli("repos", "add", str(repo.root))
+    monkeypatch.setenv("STILLROOM_TOKEN_CAP", str(cap := 60_000))
+    api = serve()
+    outcome = shop.cli("backfill", "--analyst", "claude", "--dimension", ERRORS)
+    assert outcome.code == 1
+    assert cap / 4 < api.totals().total() <= cap and "the cap of 60,000 tokens" in outcome.out
+
+    config = bootstrap_config(Options(full=True, dimensions=(ERRORS,)), "claude")
+    with open_instance(home) as instance:
+        for tag in ("dagster/backfill", "dagster/sensor_name"):
+            sent = []
+            for key in ("shop", "twin"):
+                api = serve()
+                job = defs.resolve_job_def("bootstrap")
+                job.execute_in_process(config, instance, partition_key=key, tags={tag: "x"}, raise_on_error=False)
+                sent.append(api.totals().total())
+            assert sent[0] > cap / 4 and sent[1] < sent[0] / 2
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+from stillroom.analysts.candidates import Completion
 from stillroom.analysts.mission import Mission
 from stillroom.analysts.submission import recipe_guide
 from stillroom.graph.panorama import profile
@@ -44,7 +45,7 @@ def dimension_briefing(mission: Mission, dimension: Dimension) -> Iterator[str]:
         )
     if own := [verdict.recipe.id for verdict in mission.verdicts(dimension.id) if not verdict.reason]:
         yield f"Your recipes so far: {', '.join(own)}\n"
-    done = mission.store.completions()
+    done = mission.store.completions(Completion)
     earlier = [done[d.id] for d in mission.plan.dimensions if d.id in done and d.tier <= dimension.tier]
     if findings := [found for completion in earlier for found in completion.findings][-SHOWN_FINDINGS:]:
         yield "## Earlier summaries, written by a model and unreviewed\n"

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 import msgspec
 import sqlalchemy as sa
@@ -23,6 +24,9 @@ class Completion(msgspec.Struct, frozen=True):
     def changed_files(self, hashes: Mapping[str, str]) -> list[str]:
         """The dimension is due again if there are any."""
         return sorted(path for path, known in self.files.items() if hashes.get(path) != known)
+
+
+Done = TypeVar("Done", bound=Completion)
 
 
 class Candidates:
@@ -65,11 +69,11 @@ class Candidates:
             row = {"dimension": dimension, "completion": _json(completion), "at": time.time()}
             connection.execute(table.insert().values(**self._owner, **row))
 
-    def completions(self) -> dict[str, Completion]:
+    def completions(self, shape: type[Done]) -> dict[str, Done]:
         """By dimension."""
         with self._database.reading() as connection:
             rows = connection.scalars(sa.select(dimension_progress.c.completion).where(self._rows(dimension_progress)))
-            return {done.dimension: done for done in (msgspec.json.decode(row, type=Completion) for row in rows)}
+            return {done.dimension: done for done in (msgspec.json.decode(row, type=shape) for row in rows)}
 
     def _rows(self, table: sa.Table, **values: str) -> sa.ColumnElement[bool]:
         return sa.and_(*(table.c[name] == value for name, value in (self._owner | values).items()))

@@ -46,7 +46,7 @@ class Mission:
 
     def due(self) -> dict[str, list[str]]:
         """In tier order, each with the files that changed since it was completed; none if it never was."""
-        done = self.store.completions()
+        done = self.store.completions(Completion)
         changed = {name: completion.changed_files(self.view.hashes) for name, completion in done.items()}
         return {d.id: changed.get(d.id, []) for d in self.plan.dimensions if d.id not in done or changed[d.id]}
 

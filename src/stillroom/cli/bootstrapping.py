@@ -17,6 +17,10 @@ dimension_option = click.option(
     "--dimension", "dimensions", multiple=True, metavar="ID", help="Analyse only this one; may be repeated."
 )
 full_option = click.option("--full", is_flag=True, help="Redo everything that is derived.")
+model_option = click.option("--model", metavar="ID", help="The Claude analyst's model.")
+token_cap_option = click.option(
+    "--token-cap", type=click.IntRange(1), metavar="N", help="The most tokens that it may use in all."
+)
 _MARKS = {"skeleton": ("·", "dim"), "filling": ("…", "bold cyan"), "completed": ("✓", "green"), "failed": ("✗", "red")}
 
 

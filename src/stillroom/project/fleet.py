@@ -67,11 +67,13 @@ class Fleet:
         analyst: str = DEFAULT,
         dimensions: Iterable[str] = (),
         full: bool = False,
+        model: str | None = None,
+        token_cap: int | None = None,
         progress: Listener = bool,
     ) -> list[Outcome]:
         """Bootstrap these repositories, or all. One that fails is tried again, then reported, and holds up no other."""
         make_analyst(analyst)  # A missing key is told before any work.
-        options = Options(full=full, dimensions=known_dimensions(dimensions))
+        options = Options(full=full, dimensions=known_dimensions(dimensions), model=model, token_cap=token_cap)
         entries = [self.find(name) for name in repositories] or self.repositories()
         if not entries:
             raise UsageError("there are no repositories yet; add some with `stillroom repos add`")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 from stillroom.analysts.claude.settings import CLAUDE, Settings, api_key
@@ -14,35 +13,19 @@ if TYPE_CHECKING:
 
 
 class Claude:
+    """A run fills several dimensions at once; `analyze` and `produce` answer from what it found."""
+
     name = CLAUDE
+    run: Run
 
     def __init__(self) -> None:
+        # A missing key or a bad setting is told before any work.
         api_key()
-        self._settings = Settings.read()
-        self._run: Run | None = None
-
-    def begin(
-        self, study: Study, settings: Settings, mined: Sequence[Recipe] = (), check: Callable[[], object] = tuple
-    ) -> Run:
-        """A run can fill several dimensions at once; `analyze` and `produce` then answer from what it found."""
-        from stillroom.analysts.claude.run import Run
-
-        self._run = Run(study, settings, mined, check)
-        return self._run
+        Settings.read()
 
     def analyze(self, study: Study, dimension: str) -> Analysis:
-        return self._run_of(study).result(dimension, produce=False).analysis()
+        return self.run.result(dimension, produce=False).analysis()
 
     def produce(self, study: Study, analysis: Analysis) -> list[Recipe]:
-        run = self._run_of(study)
-        run.result(analysis.dimension, produce=True)
-        return run.results.recipes(analysis.dimension)
-
-    def effort(self, dimension: str) -> dict[str, object]:
-        """What a dimension cost in this run, by name."""
-        effort = self._run and self._run.efforts.get(dimension)
-        return effort.measures() if effort else {}
-
-    def _run_of(self, study: Study) -> Run:
-        run = self._run
-        return run if run and run.view.snapshot.path == study.graph.path else self.begin(study, self._settings)
+        self.run.result(analysis.dimension, produce=True)
+        return self.run.results.recipes(analysis.dimension)

@@ -1,12 +1,18 @@
 """Turns, seconds and tokens. Tokens are set aside before a request is sent, so that no cap can be passed."""
 
+from __future__ import annotations
+
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from stillroom.analysts.claude.report import Usage
 from stillroom.errors import StillroomError
+
+if TYPE_CHECKING:
+    from stillroom.analysts.claude.ledger import Ledger
 
 CONTEXT_TOKENS = 48_000
 LIKELY_TOKENS = 300_000
@@ -28,14 +34,14 @@ class Limits:
     seconds: float
 
     @classmethod
-    def of(cls, turns: int, seconds: int | None) -> "Limits":
+    def of(cls, turns: int, seconds: int | None) -> Limits:
         return cls(turns, seconds or max(turns, 15) * _SECONDS_A_TURN)
 
     @property
     def searches(self) -> int:
         return round(0.75 * self.turns)
 
-    def smaller(self) -> "Limits":
+    def smaller(self) -> Limits:
         return Limits(max(self.turns // 2, 2), self.seconds * 0.75)
 
 
@@ -50,17 +56,20 @@ def dimension_tokens(turns: int) -> int:
 
 
 class Account:
-    """A limit on tokens. One that is opened within another draws on both."""
+    """A limit on tokens. One that is opened within another draws on both, and a ledger has other runs' too."""
 
-    def __init__(self, limit: int, usage: Usage | None = None, within: "Account | None" = None) -> None:
-        self.limit, self.usage = limit, usage or Usage()
+    def __init__(
+        self, limit: int, usage: Usage | None = None, within: Account | None = None, ledger: Ledger | None = None
+    ) -> None:
+        self.limit, self.usage, self._ledger = limit, usage or Usage(), within._ledger if within else ledger
         self._chain: list[Account] = [self, *(within._chain if within else ())]
         self._settled: threading.Condition = within._settled if within else threading.Condition()
         self._held = 0
 
     @property
     def left(self) -> int:
-        return self.limit - self.usage.total
+        ledger = self._ledger if self is self._chain[-1] else None
+        return self.limit - (ledger.spent() - self._held if ledger else self.usage.total)
 
     @contextmanager
     def holding(self, most: int) -> Iterator[Usage]:
@@ -70,13 +79,14 @@ class Account:
             self._settled.wait_for(
                 lambda: all(not each._held or each._held + most <= each.left for each in self._chain)
             )
-            if most > self._chain[-1].left:
+            *parts, cap = self._chain
+            if most <= cap.left and any(most > each.left for each in parts):
+                raise OutOfTokensError(f"it used up its own {self.limit:,} tokens; run again to go on")
+            if not (self._ledger.add(most, cap.limit) if self._ledger else most <= cap.left):
                 raise OutOfTokensError(
-                    f"the cap of {self._chain[-1].limit:,} tokens leaves too few for another request; "
+                    f"the cap of {cap.limit:,} tokens leaves too few for another request; "
                     "run again to go on, or raise --token-cap or STILLROOM_TOKEN_CAP"
                 )
-            if any(most > each.left for each in self._chain):
-                raise OutOfTokensError(f"it used up its own {self.limit:,} tokens; run again to go on")
             for each in self._chain:
                 each._held += most
         used = Usage(requests=1, unconfirmed_tokens=most)
@@ -88,3 +98,5 @@ class Account:
                     each._held -= most
                     each.usage.add(used)
                 self._settled.notify_all()
+                if self._ledger:
+                    self._ledger.add(used.total - most)

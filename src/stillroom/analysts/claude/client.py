@@ -13,6 +13,7 @@ import msgspec
 from anyio.from_thread import start_blocking_portal
 
 from stillroom.analysts.claude.budget import Account
+from stillroom.analysts.claude.ledger import Ledger
 from stillroom.analysts.claude.report import Usage
 from stillroom.analysts.claude.settings import Settings, api_key
 from stillroom.errors import StillroomError
@@ -79,9 +80,15 @@ class _Setback:
 class Client:
     """Threads share one. `check` is called while a request runs, and cancels it by raising."""
 
-    def __init__(self, settings: Settings, check: Callable[[], object] = tuple, outlasts_outages: bool = False) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        check: Callable[[], object] = tuple,
+        outlasts_outages: bool = False,
+        ledger: Ledger | None = None,
+    ) -> None:
         self._outlasts_outages = outlasts_outages
-        self.settings, self.account = settings, Account(settings.token_cap)
+        self.settings, self.account = settings, Account(settings.token_cap, ledger=ledger)
         self._key, self._outside_check = api_key(), check
         self._certificates = httpx2.create_ssl_context()
         self._halted, self._resume_at, self._failures = "", 0.0, 0

@@ -1,10 +1,10 @@
 """What earlier runs paid for, and which of it is due again."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import msgspec
 import polars as pl
-import sqlalchemy as sa
 from msgspec.structs import replace
 
 from stillroom.analysts.analyst import Analysis, Gate
@@ -15,10 +15,10 @@ from stillroom.analysts.evidence_pack import bears_on, cues, files_of
 from stillroom.knowledge.dimensions import Dimension
 from stillroom.knowledge.recipe import Observation, Recipe
 from stillroom.memory.model import AGENTS_NOTE
-from stillroom.store.tables.candidates import dimension_progress
 from stillroom.tools import GraphView
 
 MOST_CHANGED = 0.5
+SHARED_FILES = 5
 _TREE = "(tree)"
 """The row that holds every file's hash as the last run found it."""
 
@@ -35,7 +35,7 @@ class Result(Completion, frozen=True):
     """Why it must be redone whatever its files say."""
 
     def analysis(self) -> Analysis:
-        """Findings become memories, so they are marked; and only those that passed the gate do."""
+        """Only findings that passed the gate are shown, and as unreviewed."""
         findings = [
             Observation(self.dimension, f"{AGENTS_NOTE} {finding.claim}", CLAUDE, tuple(finding.evidence))
             for finding in (self.noted if self.gate.passed else ())
@@ -47,15 +47,23 @@ class Result(Completion, frozen=True):
         return self.is_produced or not self.gate.passed
 
 
+def shared_files(results: Sequence[Result]) -> dict[str, list[str]]:
+    """The files that most dimensions cite, with those dimensions."""
+    citing = defaultdict(list)
+    for result in results:
+        for file in sorted({place.file for finding in result.noted for place in finding.evidence}):
+            citing[file].append(result.dimension)
+    shared = sorted((file for file in citing if len(citing[file]) > 1), key=lambda file: -len(citing[file]))
+    return {file: citing[file] for file in shared[:SHARED_FILES]}
+
+
 class Results(Candidates):
     def __init__(self, view: GraphView, author: str = CLAUDE) -> None:
         super().__init__(view.workspace, author)
         self._view = view
 
     def stored(self) -> dict[str, Result]:
-        with self._database.reading() as connection:
-            rows = connection.scalars(sa.select(dimension_progress.c.completion).where(self._rows(dimension_progress)))
-            return {done.dimension: done for done in (msgspec.json.decode(row, type=Result) for row in rows)}
+        return self.completions(Result)
 
     def recipes(self, dimension: str | None = None) -> list[Recipe]:
         accepted = (verdict.recipe for verdict in self.verdicts() if not verdict.reason)

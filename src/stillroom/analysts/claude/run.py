@@ -1,4 +1,4 @@
-"""One run on one repository: the dimensions that are due, three at a time, within one cap."""
+"""One run on one repository: the dimensions that are due, three at a time, within the cap."""
 
 import threading
 import time
@@ -13,6 +13,7 @@ from stillroom.analysts.analyst import Study
 from stillroom.analysts.claude.analyze import Analyzing
 from stillroom.analysts.claude.budget import LIKELY_TOKENS, WRITING_TOKENS, Account, dimension_tokens, turns_for
 from stillroom.analysts.claude.client import Client
+from stillroom.analysts.claude.ledger import Ledger
 from stillroom.analysts.claude.produce import Desk, produce
 from stillroom.analysts.claude.prompts import prompt
 from stillroom.analysts.claude.reflection import reflection
@@ -36,8 +37,15 @@ _EXPLORING_SHARE = 0.75
 
 
 class Run:
-    def __init__(self, study: Study, settings: Settings, mined: Sequence[Recipe], check: Callable[[], object]) -> None:
-        self.view, self.client = GraphView(study.workspace, study.graph), Client(settings, check)
+    def __init__(
+        self,
+        study: Study,
+        settings: Settings,
+        mined: Sequence[Recipe],
+        check: Callable[[], object],
+        ledger: Ledger | None = None,
+    ) -> None:
+        self.view, self.client = GraphView(study.workspace, study.graph), Client(settings, check, ledger=ledger)
         if study.draft.has_record("panorama"):
             self.view.panorama = study.draft.record("panorama", Panorama)
         self._audit = study.draft.record("guard", Audit).findings if study.draft.has_record("guard") else []

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from stillroom.cli.bootstrapping import analyst_option, dimension_option, full_option
+from stillroom.cli.bootstrapping import analyst_option, dimension_option, full_option, model_option, token_cap_option
 from stillroom.cli.shared import echo_json, echo_table, json_option
 
 if TYPE_CHECKING:
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 @analyst_option
 @dimension_option
 @full_option
+@model_option
+@token_cap_option
 @json_option
 @click.pass_context
 def command(
@@ -24,6 +26,8 @@ def command(
     analyst: str,
     dimensions: tuple[str, ...],
     full: bool,
+    model: str | None,
+    token_cap: int | None,
     as_json: bool,
 ) -> None:
     """Bootstrap all the repositories of `stillroom repos`, or some.
@@ -38,6 +42,8 @@ def command(
     """
     from stillroom.project.fleet import Fleet
 
+    if analyst != "claude" and (model or token_cap):
+        raise click.UsageError("--model and --token-cap go with --analyst claude.")
     fleet, completed = Fleet(), set()
     total = len(set(repositories) or fleet.repositories())
 
@@ -46,7 +52,9 @@ def command(
         again = f" (attempt {outcome.attempts})" if outcome.attempts > 1 else ""
         click.echo(f"[{len(completed)}/{total}] {outcome.repository}: {outcome.state}{again}", err=True)
 
-    outcomes = fleet.backfill(repositories, analyst=analyst, dimensions=dimensions, full=full, progress=show)
+    outcomes = fleet.backfill(
+        repositories, analyst=analyst, dimensions=dimensions, full=full, model=model, token_cap=token_cap, progress=show
+    )
     if as_json:
         echo_json(outcomes)
     else:

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from stillroom.cli.bootstrapping import analyst_option, dimension_option, full_option, showing_steps
+from stillroom.cli.bootstrapping import (
+    analyst_option,
+    dimension_option,
+    full_option,
+    model_option,
+    showing_steps,
+    token_cap_option,
+)
 from stillroom.cli.shared import echo_json, echo_skipped, echo_table, json_option, open_project, printable
 from stillroom.source.remote import is_url, public_url
 from stillroom.store.home import home_folder
@@ -25,8 +32,8 @@ BEST = 10
 @full_option
 @click.option("--skip-guard", is_flag=True, help="Leave out the audit of today's code.")
 @click.option("--max-files", type=click.IntRange(1), metavar="N", help="Read only the first N source files.")
-@click.option("--model", metavar="ID", help="The Claude analyst's model.")
-@click.option("--token-cap", type=click.IntRange(1), metavar="N", help="The most tokens that it may use.")
+@model_option
+@token_cap_option
 @click.option("--dry-run", is_flag=True, help="Print what it would use, and send nothing.")
 @json_option
 @click.pass_context

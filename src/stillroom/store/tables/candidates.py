@@ -25,3 +25,10 @@ dimension_progress = sa.Table(
     sa.Column("completion", sa.Text, nullable=False, comment="JSON"),
     sa.Column("at", sa.Double, nullable=False),
 )
+
+token_spending = sa.Table(
+    "token_spending",
+    metadata,
+    sa.Column("ledger", sa.Text, primary_key=True, comment="A run, a backfill, or a day of automatic runs"),
+    sa.Column("tokens", sa.BigInteger, nullable=False),
+)
