@@ -8,7 +8,7 @@ from itertools import chain, islice
 import numpy as np
 from numpy.typing import NDArray
 
-from stillroom.memory.words import words
+from stillroom.memory.words import stem, words
 from stillroom.resonance.matrix import NODE_FIELDS, Matrix
 from stillroom.resonance.model import BUDGET, PER_PLANE, Recalled
 from stillroom.resonance.question import shortened, split_task, term_id, weigh_terms
@@ -31,6 +31,8 @@ _LEAST_LIKENESS = 0.15
 _SAME_TASK = 0.4
 _RELATED_COSINE = 0.35
 _WORDS_SHOWN = 3
+_ERRAND_WORDS = frozenset(words("add allow change fix implement improve make new remove support update use"))
+"""They say what to do and not what to, so they are a reason only where there is no other."""
 _NONE = -1
 _MATCHES = dict(zip(NODE_FIELDS, ("matches", "defines", "mentions"), strict=False))
 
@@ -125,8 +127,11 @@ class Assembler:
 
     @cached_property
     def _leading(self) -> Indices:
-        leading = best_first(self._involvement, PER_PLANE["file"])
-        return leading[self._involvement[leading] > 0]
+        """What is open and what will be listed, so that a reason names nothing else."""
+        opened = [self._matrix.places[key] for key in self._in_use if key in self._matrix.places]
+        best = best_first(self._chances * self._touched, PER_PLANE["file"])
+        leading = np.union1d(np.array(opened, np.int64), best[self._involvement[best] >= _LEAST_CHANCE])
+        return leading[(-self._involvement[leading]).argsort(kind="stable")]
 
     @cached_property
     def _attachment(self) -> Floats:
@@ -136,7 +141,7 @@ class Assembler:
 
     def _why(self, place: int) -> str:
         """Up to two reasons; none for a node that has nothing worth saying."""
-        reasons = [matched] if (matched := self._matched(place)) else []
+        reasons = [matched] if (matched := self._matched(place, _ERRAND_WORDS)) else []
         if (task := self._witnesses[place]) != _NONE:
             reasons.append(f'used for "{self._matrix.registry.tasks[task]}"')
         source = self._sources[place]
@@ -146,16 +151,17 @@ class Assembler:
             reasons.append(f"goes with {self._id(source)}")
         if not reasons and self._meaning is not None and self._meaning[place] >= _RELATED_COSINE:
             return "close in meaning"
-        return "; ".join(reasons)
+        return "; ".join(reasons) or self._matched(place)
 
-    def _matched(self, place: int) -> str:
+    def _matched(self, place: int, leaving_out: Collection[str] = ()) -> str:
         postings, size = self._reading.postings, len(self._scores)
         for field, verb in enumerate(_MATCHES.values()):
             if self._reading.matches[field, place]:
                 hits = (postings.columns == field * size + place).nonzero()[0]
                 rows = postings.lengths.cumsum().searchsorted(hits[(-postings.values[hits]).argsort()], "right")
-                shown = dict.fromkeys(self._spellings[row] for row in rows.tolist() if self._reading.known[row])
-                return f"{verb} {', '.join(islice(shown, _WORDS_SHOWN))}"
+                found = dict.fromkeys(self._spellings[row] for row in rows.tolist() if self._reading.known[row])
+                if shown := [word for word in found if stem(word.lower()) not in leaving_out]:
+                    return f"{verb} {', '.join(shown[:_WORDS_SHOWN])}"
         return ""
 
     @cached_property
