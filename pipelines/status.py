@@ -1,11 +1,13 @@
 """How a working tree stands, with a mend for each fault."""
 
 import os
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
+from stillroom.knowledge.stored import list_recipes
 from stillroom.pipelines.watching import current_stamp
 from stillroom.resources.inputs import source_stamp
 from stillroom.source.workspace import Workspace
@@ -48,6 +50,8 @@ class Status(msgspec.Struct):
     bytes_used: dict[str, int]
     faults: list[Fault]
     hooks: dict[str, Hook]
+    recipes: dict[str, int]
+    """How many there are in each state."""
 
 
 def read_status(workspace: Workspace) -> Status:
@@ -62,6 +66,7 @@ def read_status(workspace: Workspace) -> Status:
             published[kind] = Published(current.id, pointer.published_at, borrowed)
         elif pointer.history:
             faults.append(Fault(f"the {kind} snapshot is damaged", f"run `stillroom {command}`"))
+    recipes = list_recipes(workspace, lambda error: faults.append(Fault("a recipe cannot be read", str(error))))
     hooks = _hooks(workspace)
     for name, hook in hooks.items():
         if (hook.failed_at or 0) > (hook.succeeded_at or 0):
@@ -69,7 +74,8 @@ def read_status(workspace: Workspace) -> Status:
             faults.append(Fault(f"the {name} hook last failed ({hook.error})", mend))
     used = {"repository": _size(workspace.folder), "home": _size(workspace.home)}
     root, home = str(workspace.root), str(workspace.home)
-    return Status(identity.repository, identity.tree, root, home, entry.state, published, used, faults, hooks)
+    states = dict(Counter[str](recipe.state for recipe in recipes).most_common())
+    return Status(identity.repository, identity.tree, root, home, entry.state, published, used, faults, hooks, states)
 
 
 def _hooks(workspace: Workspace) -> dict[str, Hook]:

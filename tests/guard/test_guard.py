@@ -202,3 +202,10 @@ def test_an_expression_sees_code_inside_a_string_but_not_its_text(make_repo):
     code = 'a = "now()"\nb = f"{now()}"\nc = f"{\'now()\'}"  # now()\nd = "é";now()\n'
     repo = make_repo({".stillroom/recipes/clock.toml": recipe, "app.py": code})
     assert [line for _, _, line in found(repo)] == [2, 4]
+
+
+def test_a_pass_says_when_there_was_little_to_check(make_repo):
+    repo = make_repo({"app.py": CLEAN})
+    assert all(hint in repo.cli("guard").err for hint in ("no source file has changed", "only built-in rules"))
+    outcome = repo.write({".stillroom/recipes/a.toml": 'title = "Be kind"\n', "new.py": BAD}).cli("guard")
+    assert (outcome.out.splitlines()[-1], outcome.err) == ("1 violation in 1 file checked (1 error)", "")

@@ -194,3 +194,25 @@ def test_a_rule_reported_once_a_file_counts_and_records_every_place(shop, approv
     assert lines(second) == [], "mending the first place does not make the second new"
     assert lines(third, third, first) == [2]
     assert lines(first, second, third, third) == [4] * approved
+
+
+def test_the_list_gives_short_ids_that_work_and_show_gives_the_exceptions(shop):
+    twin = replace(shop.RECIPE, id="command-test-1a2b3c", title="Run `make test`", check=None, do="", exceptions=0)
+    shop.learn([shop.RECIPE])
+    assert shop.repo.cli("recipes", "list").out.splitlines()[1].split()[:5] == ["1a2b3c", "staging", "warns", "5", "1"]
+    assert shop.repo.cli("recipes", "show", "1a2b3c").out.endswith("Exceptions today\n  shop/old.py:3\n")
+    shop.learn([shop.RECIPE, replace(twin, conforming=1)])
+    rows = [line.split()[:3] for line in shop.repo.cli("recipes", "list").out.splitlines()[1:]]
+    assert rows == [[ID, "staging", "warns"], [twin.id, "staging", "Run"]]
+
+
+def test_repeating_a_decision_keeps_its_reason(shop):
+    shop.learn()
+    shop.repo.project.reject([ID], "an accident")
+    assert shop.repo.project.reject([ID])[0].reason == "an accident"
+
+
+def test_status_counts_the_recipes_and_names_a_broken_one(shop):
+    shop.learn()
+    shown = shop.repo.write({".stillroom/recipes/mine.toml": "title = \n"}).cli("status").out
+    assert "1 staging" in shown and "! a recipe cannot be read: .stillroom/recipes/mine.toml" in shown

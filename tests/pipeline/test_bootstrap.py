@@ -48,7 +48,9 @@ def test_a_bootstrap_is_three_runs_that_materialise_everything(make_shop, instan
     recipes = list_recipes(shop.project.workspace)
     assert recipes[0].title in outcome.out
     logging = [recipe for recipe in recipes if recipe.dimension == LOGGING]
-    assert f"{LOGGING}: recipes: " in outcome.err
+    assert f"{LOGGING}: {len(logging)} recipe" in outcome.err and " 0 recipes" not in outcome.err
+    steps = outcome.out.partition("Next:\n")[2].splitlines()
+    assert len({step.index("  # ") for step in steps}) == 1 and all(str(shop.root) in step for step in steps[:-1])
     assert shop.git("status", "--porcelain", "--ignored") == ""
     assert not (tmp_path / "someone-else").exists()
     runs = instance.get_runs(ascending=True)

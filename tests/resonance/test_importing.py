@@ -85,7 +85,7 @@ def test_skills_in_the_repository_are_found_though_git_ignores_them(make_repo):
 
 def test_a_named_skill_folder_is_read_at_each_rebuild_until_it_is_removed(make_repo):
     repo, skills = make_repo({"a.py": ""}), make_repo({"office/pdf/SKILL.md": PDF}, "skills", git=False)
-    assert repo.cli("import", "skills", str(skills.root)).out == "Imported 1 skills.\n"
+    assert repo.cli("import", "skills", str(skills.root)).out == "Imported 1 skill.\n"
     skills.write({"deploy/SKILL.md": "# Roll out a release\n"})
     repo.project.rebuild_matrix()
     assert (recalled(repo, "PDF"), recalled(repo, "release")) == (["pdf"], ["deploy"])

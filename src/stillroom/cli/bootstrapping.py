@@ -9,6 +9,7 @@ import click
 from stillroom.cli.shared import printable
 from stillroom.resources.analysts import DEFAULT, KINDS
 from stillroom.resources.progress import Listener, Step
+from stillroom.source.words import counted
 
 analyst_option = click.option(
     "--analyst", type=click.Choice(KINDS), default=DEFAULT, show_default=True, help="Who finds the rules."
@@ -54,6 +55,6 @@ def showing_steps() -> Iterator[Listener]:
 def _print_step(step: Step) -> None:
     if step.state == "failed":
         click.echo(printable(f"{step.name}: failed: {step.detail}"), err=True)
-    elif step.state == "completed":
-        found = f"recipes: {step.detail}, " if step.detail else ""
+    elif step.state == "completed" and (step.detail != "0" or step.seconds >= 1):
+        found = f"{counted(int(step.detail), 'recipe')}, " if step.detail else ""
         click.echo(f"{step.name}: {found}{step.seconds:.1f} s", err=True)

@@ -2,8 +2,10 @@
 
 import gc
 import sys
+from collections import UserDict
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -14,20 +16,18 @@ INTERRUPTED = 130
 _COMMANDS = Path(__file__).with_name("commands")
 
 
-class LazyCommands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        # A trailing underscore keeps a module's name clear of Python's keywords.
-        return sorted(path.stem.rstrip("_") for path in _COMMANDS.glob("[a-z]*.py"))
+class LazyCommands(UserDict[str, Any]):
+    """It holds modules' names, and imports only the command that is asked for."""
 
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        for path in _COMMANDS.glob("[a-z]*.py"):
-            if path.stem.rstrip("_") == cmd_name:
-                command: click.Command = import_module(f"stillroom.cli.commands.{path.stem}").command
-                return command
-        return None
+    def __getitem__(self, name: str) -> Any:
+        return import_module(f"stillroom.cli.commands.{self.data[name]}").command
 
 
-@click.group(cls=LazyCommands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.group(
+    # A trailing underscore keeps a module's name clear of Python's keywords.
+    commands=LazyCommands({path.stem.rstrip("_"): path.stem for path in _COMMANDS.glob("[a-z]*.py")}),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
 @click.option("-C", "folder", default=".", metavar="PATH", help="Work on the repository that holds PATH.")
 @click.version_option(__version__, prog_name="stillroom", message="%(prog)s %(version)s")
 @click.pass_context

@@ -1,5 +1,6 @@
 """What commands have in common: finding the project, and printing results."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
@@ -7,6 +8,8 @@ import click
 import msgspec
 
 from stillroom.project import Project
+
+_NUMBER = re.compile(r"[+-]?\d[\d,]*(\.\d+)?%?")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
 
@@ -28,8 +31,25 @@ def echo_json(value: object) -> None:
 def echo_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Aligned columns. Control characters from a repository are shown, never sent to the terminal."""
     lines = [list(header), *([printable("" if cell is None else str(cell)) for cell in row] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    click.echo("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+    columns = [_aligned(column) for column in zip(*lines, strict=True)]
+    click.echo("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
+
+
+def _aligned(column: Sequence[str]) -> list[str]:
+    width = max(map(len, column))
+    is_numeric = any(column[1:]) and all(map(_NUMBER.fullmatch, filter(None, column[1:])))
+    return [cell.rjust(width) if is_numeric else cell.ljust(width) for cell in column]
+
+
+def echo_lines(lines: Iterable[str], err: bool = False) -> None:
+    click.echo("".join(f"{printable(line)}\n" for line in lines), nl=False, err=err)
+
+
+def echo_fields(fields: Iterable[tuple[str, str]], indent: str = "") -> None:
+    """Names and their texts, in two columns. A name with no text is left out."""
+    shown = [(name, text) for name, text in fields if text]
+    width = max((len(name) for name, _ in shown), default=0)
+    echo_lines(f"{indent}{name:<{width}}  {text}" for name, text in shown)
 
 
 def printable(text: str) -> str:

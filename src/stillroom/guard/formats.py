@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from stillroom import __version__
-from stillroom.guard.model import Finding, Rule, Verdict
+from stillroom.guard.model import Finding, Level, Rule, Verdict
+from stillroom.source.words import counted
 
 _JSON_KEYS = ("rule", "source", "state", "file", "line", "message")
+_LEVELS: dict[Level, str] = {"error": "error", "warning": "warning", "note": "recorded exception"}
 _SARIF_TEXT_LIMIT = 1024
 
 
@@ -16,10 +18,10 @@ def as_text(verdict: Verdict) -> Iterator[str]:
     violations = [finding for finding in verdict.findings if finding.state == "violation"]
     for finding in violations:
         yield f"{finding.file}:{finding.line}: {finding.level} [{finding.rule}] {finding.message}"
-    sources = Counter(finding.source for finding in violations)
-    summary = f"{_count(len(violations), 'violation')} in {_count(verdict.files, 'file')} checked"
-    if sources:
-        summary += f" ({', '.join(f'{count:,} {source}' for source, count in sources.items())})"
+    levels = Counter(finding.level for finding in violations)
+    summary = f"{counted(len(violations), 'violation')} in {counted(verdict.files, 'file')} checked"
+    if levels:
+        summary += f" ({', '.join(counted(levels[level], noun) for level, noun in _LEVELS.items() if levels[level])})"
     if uncertain := len(verdict.findings) - len(violations):
         summary += f"; {uncertain:,} uncertain (--format json lists them)"
     yield summary
@@ -69,7 +71,3 @@ def _sarif_result(finding: Finding, mark: str) -> dict[str, object]:
         "partialFingerprints": {"primaryLocationLineHash": mark},
         "properties": {"state": finding.state},
     }
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,5 +1,7 @@
 """People's decisions on recipes. Each is a file in `.stillroom/recipes/`, and review is the commit of it."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -27,6 +29,7 @@ TRANSITIONS: dict[State, tuple[State, ...]] = {
     "rejected": (),
 }
 FRESH_CITATIONS = 3
+_DIGEST = re.compile(r"-([0-9a-f]{6})$")
 
 
 def find_recipe(recipes: list[Recipe], name: str) -> Recipe:
@@ -42,6 +45,13 @@ def find_recipe(recipes: list[Recipe], name: str) -> Recipe:
     raise UsageError(f"no recipe is called {name!r}; {mend if ids else 'run `stillroom bootstrap` to learn some'}")
 
 
+def short_ids(recipes: list[Recipe]) -> dict[str, str]:
+    """For each id, its closing digest where that is enough to find it."""
+    ends = {recipe.id: found[1] for recipe in recipes if (found := _DIGEST.search(recipe.id))}
+    sharers = Counter(part for recipe in recipes for part in {recipe.id[:6], recipe.id[-6:]})
+    return {recipe.id: recipe.id for recipe in recipes} | {key: end for key, end in ends.items() if sharers[end] == 1}
+
+
 def change_state(workspace: Workspace, names: Iterable[str], state: State, reason: str = "") -> list[Recipe]:
     """Move recipes to a state. If any of them cannot go there, none does."""
     known = list_recipes(workspace)
@@ -53,7 +63,10 @@ def change_state(workspace: Workspace, names: Iterable[str], state: State, reaso
     if state == "active":
         sources = present_sources(workspace)
         recipes = [_as_it_stands(sources, *pair) for pair in zip(recipes, tallies(sources, recipes), strict=True)]
-    changed = [replace(recipe, state=state, reason=reason, from_file=False) for recipe in recipes]
+    changed = [
+        replace(recipe, state=state, reason=reason or (recipe.reason if recipe.state == state else ""), from_file=False)
+        for recipe in recipes
+    ]
     for recipe in changed:
         write_agreed(workspace, recipe)
     return changed

@@ -6,9 +6,14 @@ from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import MINER, PERSON, Recipe
 
 
+def is_counted(recipe: Recipe) -> bool:
+    """A command or a setting is read from one place, which is no count."""
+    return bool(recipe.exceptions or recipe.conforming > (0 if recipe.check else 1))
+
+
 def counts(recipe: Recipe) -> str:
-    """Such as `212 do, 3 don't`; empty where nothing was counted."""
-    if not recipe.conforming and not recipe.exceptions:
+    """Such as `212 places do, 3 don't`; empty where nothing was counted."""
+    if not is_counted(recipe):
         return ""
     following = "1 place does" if recipe.conforming == 1 else f"{recipe.conforming:,} places do"
     return f"{following}, " + {0: "no exception", 1: "1 doesn't"}.get(recipe.exceptions, f"{recipe.exceptions:,} don't")
@@ -30,22 +35,28 @@ def scope_in_words(scope: Scope) -> str:
     return f"{files}{inside}{outside}" if scope != Scope() else "all files"
 
 
-def recipe_markdown(recipe: Recipe) -> str:
+def recipe_fields(recipe: Recipe) -> list[tuple[str, str]]:
+    """What there is to say under the title, each on one line."""
     state = "pending, unreviewed" if is_unreviewed(recipe) else recipe.state
     places = ", ".join(f"`{cited.file}:{cited.line}`" for cited in recipe.evidence)
+    check = recipe.check
     fields = {
         "State": f"{state} ({recipe.reason})" if recipe.reason else state,
         "When": recipe.when,
-        "Do": recipe.do,
+        "Do": "" if title_says(recipe, recipe.do) else recipe.do,
         "Don't": recipe.dont,
         "Why": recipe.why,
         "Covers": scope_in_words(recipe.scope),
         "Counts": counts(recipe),
         "Evidence": places,
-        "Check": str(recipe.check.__struct_config__.tag) if recipe.check else "none; the guard cannot enforce it",
+        "Check": f"the guard runs its {check.__struct_config__.tag} check" if check else "none; it cannot be guarded",
     }
+    return [(name, _one_line(text)) for name, text in fields.items() if text]
+
+
+def recipe_markdown(recipe: Recipe) -> str:
     lines = [f"### {_one_line(recipe.title)}", "", f"`{recipe.id}`, {recipe.dimension}, by {recipe.author}", ""]
-    lines += [f"- **{name}:** {_one_line(text)}" for name, text in fields.items() if text]
+    lines += [f"- **{name}:** {text}" for name, text in recipe_fields(recipe)]
     if (example := recipe.example) and example.code:
         fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", example.code))])
         lines += ["", f"As in `{example.file}:{example.line}`:", "", fence, example.code, fence]

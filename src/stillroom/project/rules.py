@@ -47,6 +47,12 @@ class Rules(ProjectBase):
 
         return find_recipe(list_recipes(self.workspace), name)
 
+    def exceptions(self, recipe: Recipe) -> list[tuple[str, int]]:
+        """The places that break a recipe today, each a file and a line."""
+        from stillroom.knowledge.counting import tallies
+
+        return sorted(tallies(self._present_sources(), [recipe])[0].exceptions) if recipe.check else []
+
     def approve(self, names: Iterable[str]) -> list[Recipe]:
         """Record each recipe's present exceptions. From then on, any other fails the guard."""
         return self.change_state(names, "active")

@@ -1,6 +1,7 @@
 import click
 
 from stillroom.cli.shared import echo_json, json_option, open_project, printable, working_folder
+from stillroom.source.words import counted
 
 
 @click.command()
@@ -26,6 +27,5 @@ def command(context: click.Context, files: tuple[str, ...], as_json: bool) -> No
         for stale in result.findings:
             successor = f"; likely now `{stale.successor}`" if stale.successor else ""
             click.echo(printable(f"{stale.file}:{stale.line}: {stale.kind} `{stale.name}` {stale.reason}{successor}"))
-        read = f"{len(result.files)} instruction file{'s' * (len(result.files) != 1)}"
-        click.echo(f"{len(result.findings) or 'Nothing'} stale in {read}.")
+        click.echo(f"{len(result.findings) or 'Nothing'} stale in {counted(len(result.files), 'instruction file')}.")
     context.exit(int(bool(result.findings)))

@@ -1,6 +1,8 @@
 from __future__ import annotations
 
 import shlex
+import shutil
+import sys
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,12 +17,13 @@ from stillroom.cli.bootstrapping import (
     showing_steps,
     token_cap_option,
 )
-from stillroom.cli.shared import echo_json, echo_skipped, echo_table, json_option, open_project, printable
+from stillroom.cli.shared import echo_fields, echo_json, echo_skipped, echo_table, json_option, open_project, printable
 from stillroom.source.remote import is_url, public_url
+from stillroom.source.words import counted
 from stillroom.store.home import home_folder
 
 if TYPE_CHECKING:
-    from stillroom.pipelines.summary import BootstrapReport
+    from stillroom.pipelines.summary import BootstrapReport, Convention
 
 BEST = 10
 
@@ -98,27 +101,40 @@ def command(
 
 def _echo_summary(report: BootstrapReport, seconds: float) -> None:
     languages = ", ".join(f"{language} {count:,}" for language, count in report.languages.items())
-    click.echo(f"{report.repository}: read {report.files:,} files ({languages}) in {seconds:.1f} s")
+    click.echo(f"{report.repository}: read {counted(report.files, 'file')} ({languages}) in {seconds:.1f} s")
     echo_skipped(report.skipped)
     for why in dict.fromkeys(report.failures.values()):
         click.echo(
             printable(f"failed ({why}): {', '.join(name for name, its in report.failures.items() if its == why)}")
         )
     if report.recipes:
-        dimensions = len({recipe.dimension for recipe in report.recipes})
         best = f"; the best {BEST}" if len(report.recipes) > BEST else ""
-        click.echo(f"\nconventions: {len(report.recipes):,}, in {dimensions} of the dimensions{best}:\n")
-        rows = ((f"{each.conforming:,}", f"{each.exceptions:,}", each.title) for each in report.recipes[:BEST])
-        echo_table(("do", "don't", "convention"), rows)
+        click.echo(f"\nFound {counted(len(report.recipes), 'convention')}{best}:\n")
+        echo_table(("do", "don't", "convention"), map(_row, report.recipes[:BEST]))
     elif not report.failures:
         click.echo("\nNo convention has enough evidence yet: a rule needs several committed files that follow it.")
     if report.claude:
         click.echo()
         echo_table(report.claude.COLUMNS, report.claude.rows())
         click.echo("\n".join(map(printable, report.claude.lines())))
-    here = Path.cwd().is_relative_to(report.root)
-    prefix = "stillroom" if here else f"stillroom -C {printable(shlex.quote(report.root))}"
     click.echo("\nNext:")
-    click.echo(f"  {prefix} recipes list  # every convention, with its evidence")
-    click.echo(f"  {prefix} guard         # check your changes against them")
-    click.echo("  stillroom ui  # this run in Dagster")
+    echo_fields(_next_steps(report.root), indent="  ")
+
+
+def _row(recipe: Convention) -> tuple[str, str, str]:
+    if recipe.conforming + recipe.exceptions <= 1:  # A command or a setting, which was read and not counted.
+        return "", "", recipe.title
+    return f"{recipe.conforming:,}", f"{recipe.exceptions:,}", recipe.title
+
+
+def _next_steps(root: str) -> list[tuple[str, str]]:
+    """As they can be typed here: after `make bootstrap` the program is on no PATH, and the repository is elsewhere."""
+    is_by_path = Path(sys.argv[0]).stem == "stillroom" and not shutil.which("stillroom")
+    program = shlex.quote(sys.argv[0]) if is_by_path else "stillroom"
+    there = program if Path.cwd().is_relative_to(root) else f"{program} -C {shlex.quote(root)}"
+    return [
+        (f"{there} recipes list", "# review them all"),
+        (f"{there} guard", "# check your changes against them"),
+        (f"{there} export", "# write them into AGENTS.md"),
+        (f"{program} ui", "# see this run in Dagster"),
+    ]

@@ -4,11 +4,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from stillroom.cli.shared import echo_json, json_option, open_project, printable
+from stillroom.cli.shared import echo_json, echo_lines, json_option, open_project
+from stillroom.source.words import counted
 
 if TYPE_CHECKING:
     from stillroom.delivery.export import Exported
+    from stillroom.delivery.writing import Change
 
+_NAMED_FILES = 4
 _DUE = {"created": "missing", "updated": "out of date", "removed": "outdated", "edited": "edited by hand"}
 
 
@@ -45,7 +48,7 @@ def command(
     if as_json:
         echo_json(result)
     else:
-        click.echo("\n".join(map(printable, _lines(result, refresh, check))))
+        echo_lines(_lines(result, refresh, check))
     context.exit(int(check and not result.up_to_date))
 
 
@@ -60,11 +63,22 @@ def _lines(result: Exported, refresh: bool, check: bool) -> list[str]:
     changed = [file for file in result.files if file.action != "unchanged"]
     lines = [f"{rule.action} rule: {rule.title}" for rule in result.rules if refresh]
     lines += ["The rules are the same."] * (refresh and not result.rules)
-    lines += [f"{_DUE[file.action] if check else file.action}: {file.path}" for file in changed]
+    lines += [f"{_DUE[file.action]}: {file.path}" for file in changed] if check else _by_folder(changed)
     if not changed:
-        return [*lines, f"Up to date: {', '.join(result.targets)}."]
+        return [*lines, f"Up to date: {counted(len(result.files), 'file')}."]
     if check:
         return [*lines, f"Run `stillroom export{' --refresh' * refresh}` and commit the result."]
     if result.rules and not refresh:
-        lines.append(f"Recorded {len(result.rules)} rule{'s' * (len(result.rules) > 1)} in .stillroom/recipes/.")
-    return [*lines, f"Exported to {', '.join(result.targets)}. Commit these files together with .stillroom/."]
+        lines.append(f"recorded: {counted(len(result.rules), 'rule')} in .stillroom/recipes/")
+    return [*lines, "Commit these files together with .stillroom/."]
+
+
+def _by_folder(changes: list[Change]) -> list[str]:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for change in changes:
+        groups.setdefault((change.action, change.path.rpartition("/")[0] or "."), []).append(change.path)
+    return [
+        f"{action}: {name}"
+        for (action, folder), paths in groups.items()
+        for name in (paths if len(paths) <= _NAMED_FILES else [f"{len(paths)} files in {folder}/"])
+    ]

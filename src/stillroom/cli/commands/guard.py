@@ -1,6 +1,6 @@
 import click
 
-from stillroom.cli.shared import echo_json, json_option, open_project, printable, working_folder
+from stillroom.cli.shared import echo_json, echo_lines, json_option, open_project, working_folder
 
 
 @click.command()
@@ -8,7 +8,9 @@ from stillroom.cli.shared import echo_json, json_option, open_project, printable
 @click.option("--since", metavar="REF", help="Compare with the merge base of REF and HEAD.")
 @click.option("--all", "everything", is_flag=True, help="Show old findings too; with no FILES, in the whole tree.")
 @click.option("--strict", is_flag=True, help="Fail on mined rules that nobody has approved, too.")
-@click.option("--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text", show_default=True)
+@click.option(
+    "--format", "form", type=click.Choice(["text", "json", "sarif"]), default="text", help="The default is text."
+)
 @json_option
 @click.pass_context
 def command(
@@ -34,13 +36,17 @@ def command(
     from stillroom.guard import formats
 
     paths = [(working_folder() / file).absolute() for file in files]
-    verdict = open_project().guard(paths, since=since, everything=everything, strict=strict)
+    project = open_project()
+    verdict = project.guard(paths, since=since, everything=everything, strict=strict)
     if as_json or form == "json":
         echo_json(formats.as_json(verdict))
     elif form == "sarif":
         echo_json(formats.as_sarif(verdict))
     else:
-        click.echo("\n".join(map(printable, formats.as_text(verdict))))
-    for note in verdict.notes:
-        click.echo(printable(note), err=True)
+        echo_lines(formats.as_text(verdict))
+    if not (verdict.files or files or everything):
+        verdict.notes.append("no source file has changed; --all checks the whole tree")
+    if not project.workspace.snapshots.current("knowledge") and not project.recipes():
+        verdict.notes.append("only built-in rules are known here; `stillroom bootstrap` learns the project's own")
+    echo_lines(verdict.notes, err=True)
     context.exit(int(verdict.failed))

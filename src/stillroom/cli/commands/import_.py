@@ -6,6 +6,7 @@ import click
 
 from stillroom.cli import transcripts
 from stillroom.cli.shared import echo_json, json_option, open_project, working_folder
+from stillroom.source.words import counted
 
 
 @click.group(commands=transcripts.commands)
@@ -47,4 +48,4 @@ def skills(folder: str, remove: bool, as_json: bool) -> None:
     if as_json:
         echo_json({"skills": found, "removed": remove})
     else:
-        click.echo(f"{'Removed' if remove else 'Imported'} {found:,} skills.")
+        click.echo(f"{'Removed' if remove else 'Imported'} {counted(found, 'skill')}.")

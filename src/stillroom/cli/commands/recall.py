@@ -1,11 +1,9 @@
-"""`stillroom recall`."""
-
 import click
 import msgspec
 
-from stillroom.cli.shared import echo_json, json_option, open_project, printable, working_folder
+from stillroom.cli.shared import echo_json, echo_lines, json_option, open_project, working_folder
 from stillroom.errors import UsageError
-from stillroom.resonance.model import BUDGET
+from stillroom.resonance.model import BUDGET, Recalled
 from stillroom.store.usage import PLANES
 
 BATCH_RESULTS = 5
@@ -15,7 +13,11 @@ BATCH_RESULTS = 5
 @click.argument("task", nargs=-1)
 @click.option("-k", type=click.IntRange(min=1), metavar="N", help="At most N results.  [default: a few of each plane]")
 @click.option(
-    "--plane", "planes", type=click.Choice(PLANES, case_sensitive=False), multiple=True, help="Only this plane."
+    "--plane",
+    "planes",
+    type=click.Choice(PLANES, case_sensitive=False),
+    multiple=True,
+    help="Only results of this kind; soul is the rules.",
 )
 @click.option("--open", "open_files", multiple=True, metavar="FILE", help="A file that is already open.")
 @click.option("--budget", type=click.IntRange(min=1), default=BUDGET, show_default=True, help="Tokens for all results.")
@@ -50,6 +52,13 @@ def command(
         echo_json(found)
     elif not found:
         click.echo("Nothing here is relevant to that task.", err=True)
-    for item in () if as_json else found:
-        named = f"{item.id}: {item.summary}" if item.summary and not item.summary.startswith(item.id) else item.summary
-        click.echo(f"{item.plane:<6}  {printable(named or item.id)}\n{'':<8}  {printable(item.why)}")
+    else:
+        echo_lines(line for item in found for line in _lines(item))
+
+
+def _lines(item: Recalled) -> tuple[str, str]:
+    """A file or a skill is known by its name, and a rule or a memory by its words."""
+    said, why = item.summary or item.id, item.why
+    if not said.startswith(item.id):
+        said, why = (said, f"{why} [{item.id}]") if item.plane in ("soul", "memory") else (f"{item.id}: {said}", why)
+    return f"{'rule' if item.plane == 'soul' else item.plane:<6}  {said}", f"{'':<8}  {why}"

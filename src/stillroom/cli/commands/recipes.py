@@ -1,11 +1,15 @@
 import click
 import msgspec
 
-from stillroom.cli.shared import echo_json, echo_table, json_option, open_project, printable
+from stillroom.cli.shared import echo_fields, echo_json, echo_lines, echo_table, json_option, open_project
 from stillroom.knowledge.agreed import FOLDER
 from stillroom.knowledge.dimensions import dimension_ids
-from stillroom.knowledge.recipe import STATES, Recipe
-from stillroom.knowledge.wording import counts, is_unreviewed, recipe_markdown
+from stillroom.knowledge.lifecycle import short_ids
+from stillroom.knowledge.recipe import APPROVED, STATES, Recipe
+from stillroom.knowledge.stored import list_recipes
+from stillroom.knowledge.wording import counts, is_counted, is_unreviewed, recipe_fields
+
+_SHOWN_EXCEPTIONS = 20
 
 ids_argument = click.argument("ids", nargs=-1, required=True)
 reason_option = click.option("--reason", default="", help="Why; it is kept in the recipe's file.")
@@ -30,24 +34,28 @@ def command() -> None:
 @click.option(
     "--state", type=click.Choice(STATES, case_sensitive=False), help="Rejected ones are listed only on request."
 )
-@click.option("--dimension", type=click.Choice(dimension_ids(), case_sensitive=False), metavar="ID")
+@click.option(
+    "--dimension", type=click.Choice(dimension_ids(), case_sensitive=False), metavar="ID", help="Only this one."
+)
 @json_option
 def list_(state: str | None, dimension: str | None, as_json: bool) -> None:
     """List recipes, best first.
+
+    `do` and `don't` count the places that follow and break each. `guard` is what a new exception does.
 
     \b
     Examples:
       stillroom recipes list
       stillroom recipes list --state decaying --json
     """
-    recipes = open_project().recipes(state=state, dimension=dimension)
+    project = open_project()
+    recipes = project.recipes(state=state, dimension=dimension)
     if as_json:
         echo_json(list(map(_every_field, recipes)))
     elif recipes:
-        rows = (
-            (r.id, "unreviewed" if is_unreviewed(r) else r.state, r.conforming, r.exceptions, r.title) for r in recipes
-        )
-        echo_table(("id", "state", "do", "don't", "title"), rows)
+        ids = short_ids(list_recipes(project.workspace))
+        echo_table(("id", "state", "guard", "do", "don't", "convention"), (_row(ids[r.id], r) for r in recipes))
+        click.echo("\n`stillroom recipes show ID` has the evidence, and `approve ID` makes one binding.", err=True)
     else:
         click.echo("no recipes fit" if state or dimension else "no recipes yet; run `stillroom bootstrap`", err=True)
 
@@ -56,24 +64,34 @@ def list_(state: str | None, dimension: str | None, as_json: bool) -> None:
 @click.argument("id_", metavar="ID")
 @json_option
 def show(id_: str, as_json: bool) -> None:
-    """Show one recipe with its evidence.
+    """Show one recipe with its evidence and exceptions.
 
     \b
     Example:
       stillroom recipes show 3fa2c1
     """
-    recipe = open_project().recipe(id_)
+    project = open_project()
+    recipe = project.recipe(id_)
     if as_json:
         echo_json(_every_field(recipe))
-    else:
-        click.echo("\n".join(map(printable, recipe_markdown(recipe).expandtabs(4).split("\n"))))
+        return
+    echo_lines([recipe.title, ""])
+    echo_fields([("Id", f"{recipe.id} ({recipe.dimension}, by {recipe.author})"), *recipe_fields(recipe)])
+    if (example := recipe.example) and example.code:
+        code = example.code.expandtabs(4).split("\n")
+        echo_lines(["", f"As in {example.file}:{example.line}", *(f"  {line}" for line in code)])
+    if places := [f"  {file}:{max(line, 1)}" for file, line in project.exceptions(recipe)]:
+        more = len(places) - _SHOWN_EXCEPTIONS
+        echo_lines(["", "Exceptions today", *places[:_SHOWN_EXCEPTIONS], *[f"  and {more:,} more"] * (more > 0)])
 
 
 @command.command()
 @ids_argument
 @json_option
 def approve(ids: tuple[str, ...], as_json: bool) -> None:
-    """Make recipes binding: today's exceptions are recorded, and any other fails the guard.
+    """Make recipes binding.
+
+    Today's exceptions are recorded, and any other fails the guard.
 
     \b
     Example:
@@ -111,13 +129,24 @@ def deprecate(ids: tuple[str, ...], reason: str, as_json: bool) -> None:
 
 
 def _report(recipes: list[Recipe], as_json: bool) -> None:
+    from stillroom.delivery.choice import RECORD
+
     if as_json:
         echo_json(list(map(_every_field, recipes)))
         return
     for recipe in recipes:
         recorded = (counts(recipe) or "its check finds nothing") if recipe.check else "it has no check for the guard"
         click.echo(f"{recipe.id} is {recipe.state}" + (f"; {recorded}" if recipe.state == "active" else ""))
-    click.echo(f"commit {FOLDER}/ to share the decision", err=True)
+    is_exported = (open_project().workspace.root / RECORD).exists()
+    sharing = "Run `stillroom export`, and commit the result" if is_exported else f"Commit {FOLDER}/"
+    click.echo(f"{sharing} to share the decision.", err=True)
+
+
+def _row(short_id: str, recipe: Recipe) -> tuple[str, ...]:
+    state = "unreviewed" if is_unreviewed(recipe) else recipe.state
+    effect = "fails" if recipe.state in APPROVED else "warns" if recipe.state == "staging" else ""
+    places = (f"{number:,}" if is_counted(recipe) else "" for number in (recipe.conforming, recipe.exceptions))
+    return short_id, state, effect if recipe.check else "", *places, recipe.title
 
 
 def _every_field(recipe: Recipe) -> dict[str, object]:

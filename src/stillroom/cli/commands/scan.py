@@ -1,6 +1,7 @@
 import click
 
 from stillroom.cli.shared import echo_json, echo_skipped, json_option, open_project
+from stillroom.source.words import counted
 
 
 @click.command()
@@ -22,5 +23,5 @@ def command(path: str, full: bool, max_files: int | None, as_json: bool) -> None
         return
     languages = ", ".join(f"{language} {count:,}" for language, count in report.languages.items())
     outcome = f"{report.parsed:,} parsed" if report.changed else "no change"
-    click.echo(f"{report.files:,} files ({languages}); {outcome}; {sum(report.seconds.values()):.2f} s")
+    click.echo(f"{counted(report.files, 'file')} ({languages}); {outcome}; {sum(report.seconds.values()):.2f} s")
     echo_skipped(report.skipped)

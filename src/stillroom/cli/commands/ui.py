@@ -23,5 +23,7 @@ def command(port: int, print_instance: bool) -> None:
         click.echo(instance_folder(home_folder()))
         return
     check_free(home_folder(), port)
-    click.echo(f"Starting Dagster on http://{HOST}:{port}; Ctrl-C stops it.", err=True)
+    address = f"http://{HOST}:{port}"
+    click.echo(f"Starting Dagster on {address}; Ctrl-C stops it.", err=True)
+    click.echo(f"The assets are at {address}/asset-groups, and the runs at {address}/runs", err=True)
     serve(home_folder(), port)

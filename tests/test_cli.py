@@ -1,0 +1,16 @@
+from stillroom.cli.shared import echo_table
+
+
+def test_a_mistyped_command_gets_a_suggestion(make_repo):
+    outcome = make_repo({}).cli("botstrap")
+    assert (outcome.code, "Did you mean 'bootstrap'?" in outcome.err) == (2, True)
+
+
+def test_a_table_sets_numbers_flush_right(capsys):
+    echo_table(("n", "version", "name"), [("1,200", "1.2.3", "a"), (7, "10", "\x1b"), (None, "", "c")])
+    assert capsys.readouterr().out.splitlines() == [
+        "    n  version  name",
+        "1,200  1.2.3    a",
+        "    7  10       \\x1b",
+        "                c",
+    ]
