@@ -77,7 +77,8 @@ def test_the_report_of_a_bootstrap_works_offline(shop, open_page, tmp_path):
     assert shown.locator(".title").all_inner_texts() == [f"Zebra {MARKUP} {MARKUP}"]
     assert re.search(r"failed.*claude · gate 31, not passed · 1,250 tokens in 9 s", page.inner_text(".card"), re.DOTALL)
     card = page.locator(".card[data-dimension=observability-logging]")
-    assert re.search(r"completed.*miner · gate \d+ · no tokens", card.inner_text(), re.DOTALL)
+    assert re.search(r"completed.*miner · gate \d+$", card.inner_text(), re.DOTALL)
+    assert re.search(r"no convention found:.*User interface", page.inner_text("#dimensions"))
     card.click()
     shown.filter(has_text="Zebra").locator("summary").first.click()
     assert re.search(r"Exceptions\s+shop/web/old.py:3", page.inner_text("#recipes"))

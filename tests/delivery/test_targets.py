@@ -37,8 +37,16 @@ def test_each_tool_gets_a_scoped_rule_in_its_own_format(shop):
     assert "Name views" not in shop.read("AGENTS.md")
 
     calls = shop.read(".cursor/rules/stillroom-patterns-call-architecture.mdc")
-    assert re.findall(r"\*\*(\S+):", calls) == ["When", "Do", "Don't", "Why", "Example"]
+    assert re.findall(r"\*\*(\S+):", calls) == ["When", "Do", "Don't", "Example"], "a count is no lasting reason"
     assert re.search(r"`shop/web` \|.*\| `shop/core` \|", calls)
+
+
+def test_a_rule_says_nothing_twice(shop):
+    title = "In tests, assert with `expect`"
+    shop.learn(shop.mined("a", title, do=f"{title}.", dimension="coding-standards", scope=Scope(("go",), ("test",))))
+    shop.cli("export", "--to", "skills")
+    assert "### Go tests\n\n- Assert with `expect`." in shop.read("AGENTS.md")
+    assert shop.read(".agents/skills/stillroom-coding-standards/SKILL.md").count("`expect`") == 1
 
 
 def test_skills_follow_the_specification(shop):

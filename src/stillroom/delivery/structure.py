@@ -25,7 +25,7 @@ def layers(outline: Outline, module: Naming = code) -> str:
     for user, used in direct_uses(parts):
         uses[user].append(module(used))
     rows = [(str(part.layer), module(part.name), sentence(part.role), ", ".join(uses[part.name])) for part in parts]
-    opening = "The main modules, from the top down. Each calls into lower layers, and so into what those stand on."
+    opening = "The main modules, from the top down. What a module reaches through another is not repeated."
     return paragraphs(opening, raw_table(("layer", "module", "role", "stands on"), rows)) if len(rows) > 1 else ""
 
 

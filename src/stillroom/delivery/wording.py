@@ -13,6 +13,7 @@ COMMAND = "command"
 _COUNT = re.compile(r"(?<![\w.])\d[\d,]* (?:of |(?:\w+ ){0,2}(?:files?|commits?|folders?|places?|sites?|ones)\b)")
 _LINE_NUMBER = re.compile(r"(\w\.[A-Za-z]{1,6}):\d+(?:-\d+)?(?![\w/])")
 _MORE = re.compile(r"(?<=`) (and|or) \d+ more\b")
+_IN_TESTS = re.compile(r"(?<=^- )In tests, ([a-z])", re.MULTILINE)
 _SELF_EVIDENT = (COMMAND, "rival", "style", "habit", "project", "change", "layering", "confinement", "testing")
 """Families whose rules are followed without seeing an example."""
 _ROLES = {"source": "production code", "test": "tests", "example": "examples"}
@@ -41,16 +42,21 @@ def rule_lists(recipes: Iterable[Recipe], level: int) -> str:
         recipes, key=lambda recipe: (recipe.family != COMMAND, recipe.scope.languages, setting(recipe.scope))
     ):
         groups.setdefault("Commands" if recipe.family == COMMAND else setting(recipe.scope), []).append(recipe)
-    return paragraphs(*(section(title, bullets(map(rule_line, rules)), level=level) for title, rules in groups.items()))
+    return paragraphs(*(section(title, _listed(rules, title), level=level) for title, rules in groups.items()))
+
+
+def _listed(recipes: list[Recipe], heading: str) -> str:
+    lines = bullets(map(rule_line, recipes))
+    return _IN_TESTS.sub(lambda found: found[1].upper(), lines) if heading.lower().endswith("tests") else lines
 
 
 def rule_in_full(recipe: Recipe, level: int = 2) -> str:
     has_example = recipe.example and recipe.family not in (COMMAND, "project", "change")
     fields = {
         "When": recipe.when or _ended(_situation(recipe.scope)),
-        "Do": recipe.do,
+        "Do": "" if _ended(recipe.do) == _ended(recipe.title) else recipe.do,
         "Don't": recipe.dont,
-        "Why": "The project keeps to it." if _COUNT.search(recipe.why) else recipe.why,
+        "Why": "" if _COUNT.search(recipe.why) else recipe.why,
         "Example": code(recipe.example.file) if recipe.example and has_example else "",
     }
     lines = bullets(f"**{name}:** {lasting(text)}" for name, text in fields.items() if text)

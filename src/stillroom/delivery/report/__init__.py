@@ -13,6 +13,7 @@ from stillroom.delivery.wording import language_title
 from stillroom.errors import UsageError
 from stillroom.knowledge import wording
 from stillroom.source.text import read_text
+from stillroom.source.words import counted
 from stillroom.source.workspace import Workspace
 from stillroom.store.home import write_atomically
 
@@ -40,6 +41,7 @@ def render_report(contents: Contents) -> str:
     )
     environment.filters |= {
         "words": _with_code,
+        "counted": counted,
         "n": "{:,}".format,
         "language": language_title,
         "percent": "{:.0%}".format,

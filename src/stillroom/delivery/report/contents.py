@@ -49,6 +49,11 @@ class Card(NamedTuple):
     passes: list[Pass]
     recipes: int
 
+    @property
+    def is_blank(self) -> bool:
+        """It found nothing, spent nothing and did not fail."""
+        return not self.recipes and self.state == "completed" and not any(each.effort for each in self.passes)
+
 
 class Broken(NamedTuple):
     """A rule with its findings."""

@@ -42,7 +42,7 @@ function highlight(event) {
   graph.classList.toggle("pointed", place !== undefined);
 }
 
-for (const name of ["pointerover", "pointerleave", "focusin"]) graph.parentElement.addEventListener(name, highlight);
+for (const name of ["pointerover", "pointerleave", "focusin"]) graph?.parentElement.addEventListener(name, highlight);
 
 document.getElementById("theme").onclick = () => {
   const { style } = document.documentElement;
