@@ -23,6 +23,8 @@ from stillroom.source.workspace import Workspace
 from stillroom.store.roster import Entry, Roster
 from stillroom.store.superseding import liveness
 
+_QUIET = {"loggers": {"console": {"config": {"log_level": "WARNING"}}}}
+"""A run shares the terminal of `stillroom ui`. Its event log keeps everything."""
 TICK_SECONDS = 10
 POLL_SECONDS = 300
 """How often a remote is asked for its HEAD."""
@@ -122,7 +124,7 @@ def changes_sensor(
         trees = trees_of(home, idle)
         for entry in due(idle, look(trees, idle, seen), seen):
             config = bootstrap_config(Options(max_files=max_files_of(trees[entry.key])), entry.analyst)
-            requests.append(dg.RunRequest(job_name=bootstrap.name, partition_key=entry.key, run_config=config))
+            requests.append(dg.RunRequest(job_name=bootstrap.name, partition_key=entry.key, run_config=_QUIET | config))
         problems = "".join(f" {key}: {each.problem}." for key, each in seen.items() if each.problem)
         skip_reason = None if requests else f"Nothing is due.{problems}"
         return dg.SensorResult(requests, skip_reason, cursor=msgspec.json.encode(seen).decode())

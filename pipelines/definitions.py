@@ -1,5 +1,7 @@
 """The code location that `workspace.yaml` names, and the function that makes one for a team's own Dagster."""
 
+import warnings
+
 import dagster as dg
 
 from stillroom.assets.names import Names
@@ -7,6 +9,9 @@ from stillroom.pipelines.automation import schedules, transcript_sensor
 from stillroom.pipelines.changes import changes_sensor
 from stillroom.pipelines.jobs import bootstrap_job, core_definitions
 from stillroom.pipelines.upkeep import upkeep_jobs
+
+# Dagster passes itself this parameter whenever it loads a sensor, and then warns the user about it.
+warnings.filterwarnings("ignore", "Parameter `owners` of initializer `SensorDefinition", dg.BetaWarning)
 
 
 def build_definitions(prefix: str = "") -> dg.Definitions:

@@ -43,7 +43,7 @@ def serve(home: Path, port: int) -> None:
     with holding(home / _MARK):
         dev_command_impl(
             code_server_log_level="warning",
-            log_level="warning",
+            log_level="error",
             log_format="colored",
             port=str(port),
             host=HOST,
