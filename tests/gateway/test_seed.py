@@ -157,3 +157,10 @@ def test_start_checks_and_stops_unless_kept(seed, home):
         assert own_key(home) not in kept.err + kept.out
     finally:
         os.kill(process, signal.SIGTERM)
+
+
+def test_times_in_seconds_are_pointed_out(tmp_path):
+    for timestamp, warnings in ((1_740_819_620, 1), (1_740_819_620_000, 0), (0, 0)):
+        rounds = [[{"role": "user", "content": "Hello.", "timestamp": timestamp}]]
+        (tmp_path / "f.json").write_text(json.dumps([{"sessionKey": "a", "conversations": rounds}]))
+        assert len(load_fixture(tmp_path / "f.json").warnings) == warnings

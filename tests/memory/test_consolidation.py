@@ -124,6 +124,11 @@ def test_ageing(database, home):
     assert "plain beta" in active(database)
 
 
+def test_a_bootstrap_ages_memories_without_the_schedule(database, make_repo):
+    take(database, "brief delta", ttl_days=0)
+    assert upkeep.consolidate_repository(make_repo({"a.py": ""}, "shop").project.workspace).active == 0
+
+
 def test_a_prompt_weighs_relevance_and_importance(database):
     for text, importance in {
         "The cache is cold at start.": 4,

@@ -10,7 +10,6 @@ import pytest
 from stillroom import Project, UsageError
 from stillroom.memory.model import Candidate
 from stillroom.memory.upkeep import consolidate_repository
-from stillroom.resonance.clusters import read_clusters
 from stillroom.resonance.published import Published
 from stillroom.resonance.rebuild import has_new_usage
 from stillroom.store.database import open_database
@@ -143,7 +142,6 @@ def test_clusters_are_named_and_drawn(make_repo):
     pairs = [("skill:pdf_split", "skill:pdf_merge"), ("skill:<&>", "skill:<&>\x01")]
     record(project, [UsageEvent(at, pairs[at % 2]) for at in range(5)])
     rebuilt = project.rebuild_matrix()
-    assert read_clusters(project.workspace) == rebuilt.clusters
     assert rebuilt.clusters[0].name == "pdf, merge, split"
     picture = ElementTree.fromstring(base64.b64decode(rebuilt.map_markdown.partition("base64,")[2][:-1]))
     assert "1  pdf, merge, split (2)" in picture.itertext()

@@ -65,6 +65,8 @@ def load_fixture(path: Path, session_key: str | None = None, strict: bool = Fals
     timed = _check_consistency(given)
     clock = None if timed or not auto_fill else count(now(), AUTO_FILL_STEP)
     sessions, warnings, seen = [], [], Counter[str]()
+    if in_seconds := next((m["timestamp"] for _, m in _messages(given) if _is_in_seconds(m.get("timestamp"))), None):
+        warnings.append(f"[message] timestamp {in_seconds} is read as milliseconds, in 1970; multiply seconds by 1000")
     for index, session in enumerate(given):
         if not session["conversations"]:
             warnings.append(f"[session] session {index}: it has no rounds, and is skipped")
@@ -156,13 +158,22 @@ def _timestamp(value: Any) -> str | None:
         return None
 
 
-def _check_consistency(sessions: list[Any]) -> bool:
-    """Whether the messages have timestamps."""
-    first: dict[bool, str] = {}
+def _is_in_seconds(value: Any) -> bool:
+    return isinstance(value, int | float) and 1e9 <= value < 1e10
+
+
+def _messages(sessions: list[Any]) -> Iterator[tuple[str, dict[str, Any]]]:
     for index, session in enumerate(sessions):
         for number, messages in enumerate(session["conversations"]):
             for place, message in enumerate(messages):
-                first.setdefault("timestamp" in message, f"session {index}, round {number}, message {place}")
+                yield f"session {index}, round {number}, message {place}", message
+
+
+def _check_consistency(sessions: list[Any]) -> bool:
+    """Whether the messages have timestamps."""
+    first: dict[bool, str] = {}
+    for where, message in _messages(sessions):
+        first.setdefault("timestamp" in message, where)
     if len(first) > 1:
         raise InvalidFixture(
             f"[timestamp_consistency] {first[False]}: it has no timestamp, but {first[True]} has; give all or none"

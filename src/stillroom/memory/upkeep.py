@@ -62,6 +62,7 @@ def consolidate_repository(workspace: Workspace, candidates: Iterable[Candidate]
             *(column.desc() for column in memories.c["importance", "use_count", "used_at", "position"])
         )
         _archive(connection, memories.c.id.in_(ranked.offset(BOOTSTRAP_CAP)))
+    age_memories(workspace.home)  # The daily schedule runs only while `stillroom ui` does.
     link_memories(workspace)
     active = active_memories(database, [namespace])
     version = fingerprint([(memory.id, memory.text, memory.importance, memory.files) for memory in active])

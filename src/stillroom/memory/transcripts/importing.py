@@ -10,7 +10,7 @@ from stillroom.errors import StillroomError, UsageError
 from stillroom.memory.model import USER
 from stillroom.memory.transcripts.model import Conversation
 from stillroom.memory.transcripts.storing import store_conversation
-from stillroom.memory.transcripts.watched import FORMATS, remember_file, remember_source, unread_files
+from stillroom.memory.transcripts.watched import FORMATS, read_files, remember_file, remember_source, unread_files
 from stillroom.source.workspace import Workspace
 from stillroom.store.database import open_database
 from stillroom.store.registry import Registry
@@ -42,7 +42,7 @@ def read_transcripts(
     source = (path or kind.home()).resolve()
     if not (every := kind.files(source)):
         raise UsageError(f"there are no {agent} transcripts at {source}; name their folder or file")
-    files = unread_files(database, kind, source, retry=True)
+    files = unread_files(read_files(database, retry=True), kind, source)
     run = _Import(home, Imported(len(files)))
     incomplete: set[Path] = set()
     strays: list[tuple[Path, Conversation]] = []
