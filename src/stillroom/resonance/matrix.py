@@ -77,7 +77,8 @@ class Matrix:
         """The arrays are mapped, so a query pays only for the rows that it reads."""
 
         def array(name: str, part: str = "all") -> Any:
-            return np.asarray(np.load(snapshot.path / f"{name}.{part}.npy", mmap_mode="r", allow_pickle=False))
+            with snapshot.decoding(path := snapshot.path / f"{name}.{part}.npy", ValueError):
+                return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
 
         arrays: dict[str, Any] = {
             field.name: Rows(*(array(field.name, part) for part in Rows._fields))

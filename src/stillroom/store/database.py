@@ -62,13 +62,15 @@ def open_database(home: Path) -> Database:
 def _open(home: Path, url: str, _process: int) -> Database:
     prepare_home(home)
     database = Database(_engine(home, url))
+    for module in pkgutil.iter_modules(tables.__path__):
+        import_module(f"{tables.__name__}.{module.name}")
     with lock(home / "database.lock"):
         refuse_newer_format(database)
-        if database.engine.dialect.name == "sqlite":
-            with database.reading() as connection:
+        with database.reading() as connection:
+            if database.engine.dialect.name == "sqlite":
                 connection.exec_driver_sql("pragma journal_mode = wal")
-        for module in pkgutil.iter_modules(tables.__path__):
-            import_module(f"{tables.__name__}.{module.name}")
+            if tables.metadata.tables.keys() <= set(sa.inspect(connection).get_table_names()):
+                return database  # So a reader never waits for a writer's turn.
         with database.writing() as connection:
             tables.metadata.create_all(connection)
             if connection.scalar(sa.select(tables.format_version.c.version)) is None:
@@ -88,6 +90,8 @@ def _engine(home: Path, url: str) -> sa.Engine:
         return sa.create_engine(sa.make_url(url).set(drivername="postgresql+psycopg2"), pool_pre_ping=True)
     except ImportError as error:
         raise UsageError("Postgres needs its driver; install stillroom with the `postgres` extra") from error
+    except (ValueError, sa.exc.ArgumentError):  # Its message may quote the password.
+        raise UsageError("STILLROOM_DATABASE_URL is not like postgresql://USER:PASSWORD@HOST:PORT/NAME") from None
 
 
 def _configure_sqlite(connection: Any, _record: object) -> None:

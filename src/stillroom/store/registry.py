@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from stillroom.errors import StillroomError
-from stillroom.store.home import lock, prepare_home, write_atomically
+from stillroom.store.home import lock, prepare_home, replacing
 
 MAIN_TREE = ""
 USER_NAMESPACE = "default"
@@ -47,10 +47,11 @@ class Registry:
     def repositories(self) -> dict[str, Repository]:
         try:
             return msgspec.json.decode(self.path.read_bytes(), type=dict[str, Repository])
-        except (FileNotFoundError, NotADirectoryError, PermissionError):
+        except (FileNotFoundError, NotADirectoryError):
             return {}  # Registering the first repository then says what is wrong with the home.
         except msgspec.DecodeError as error:
-            raise StillroomError(f"{self.path} is damaged ({error}); restore it from a backup") from error
+            mend = "delete it, and each repository is named after its folder again"
+            raise StillroomError(f"{self.path} is damaged ({error}); {mend}") from error
 
     def roots(self) -> dict[Identity, Path]:
         """Every known working tree."""
@@ -86,7 +87,10 @@ class Registry:
         with lock(self._home / "repositories.lock"):
             repositories = self.repositories()
             yield repositories
-            write_atomically(self.path, msgspec.json.format(msgspec.json.encode(repositories)))
+            with replacing(self.path) as temporary, temporary.open("wb") as file:
+                file.write(msgspec.json.format(msgspec.json.encode(repositories)))
+                file.flush()
+                os.fsync(file.fileno())  # Earned data is filed under these names, so they must outlive a power cut.
 
 
 def _register(repositories: dict[str, Repository], root: Path, anchor: Path, first_commit: str | None) -> Identity:

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import hashlib
 import os
-from contextlib import AbstractContextManager
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar, get_args
 
 import msgspec
 
+from stillroom.errors import StillroomError
 from stillroom.store.home import lock, replacing, write_atomically
 from stillroom.store.marks import holding, is_held
 from stillroom.store.registry import MAIN_TREE
@@ -25,6 +28,12 @@ T = TypeVar("T")
 
 KEPT = 5
 _READERS = ".readers"
+_SEAL = "published"
+"""The sizes of a snapshot's files when it was published. It is emptied if one of them proves unreadable."""
+
+
+class DamagedError(StillroomError, msgspec.DecodeError):
+    pass
 
 
 def fingerprint(*parts: object) -> str:
@@ -44,6 +53,17 @@ class Snapshot:
         """For a reader that may outlast several publications: clean-up spares the snapshot meanwhile."""
         return holding(self.path / _READERS)
 
+    @contextmanager
+    def decoding(self, path: Path, failure: type[Exception]) -> Iterator[None]:
+        """A power cut can leave a file of the right size that holds nothing. The next run builds the snapshot again."""
+        try:
+            yield
+        except failure as error:
+            with suppress(OSError):
+                (self.path / _SEAL).write_bytes(b"")
+                path.unlink()
+            raise DamagedError(f"{path} was damaged, and will be rebuilt; run the command again") from error
+
     def table_path(self, name: str) -> Path:
         return self.path / f"{name}.parquet"
 
@@ -53,7 +73,8 @@ class Snapshot:
     def table(self, name: str, columns: list[str] | None = None) -> pl.DataFrame:
         import polars as pl
 
-        return pl.read_parquet(self.table_path(name), columns=columns, glob=False)
+        with self.decoding(self.table_path(name), pl.exceptions.ComputeError):
+            return pl.read_parquet(self.table_path(name), columns=columns, glob=False)
 
     def lazy_table(self, name: str) -> pl.LazyFrame:
         import polars as pl
@@ -69,7 +90,9 @@ class Snapshot:
         return (self.path / f"{name}.json").exists()
 
     def record(self, name: str, shape: type[T]) -> T:
-        return msgspec.json.decode((self.path / f"{name}.json").read_bytes(), type=shape)
+        path = self.path / f"{name}.json"
+        with self.decoding(path, msgspec.DecodeError):
+            return msgspec.json.decode(path.read_bytes(), type=shape)
 
     def write_record(self, name: str, value: object) -> None:
         self.write_file(f"{name}.json", msgspec.json.encode(value))
@@ -128,8 +151,9 @@ class Snapshots:
         snapshot = self.open(kind, snapshot_id)
         with lock(self._repository_folder / "snapshots.lock"):
             _check(self._claim)
-            published, found = _read(snapshot.path / "published", dict[str, int]) or {}, _sizes(snapshot)
-            if not found.items() >= published.items():
+            seal = snapshot.path / _SEAL
+            published = _read(seal, dict[str, int]) if seal.exists() else {}
+            if published is None or not _sizes(snapshot).items() >= published.items():
                 _remove(snapshot.path)
             draft = Draft(snapshot_id, [_name(other.path) for other in needs])
             write_atomically(self.tree_folder() / f"{kind}.draft", msgspec.json.encode(draft))
@@ -143,14 +167,12 @@ class Snapshots:
 
     def publish(self, kind: Kind, snapshot: Snapshot) -> None:
         """Make a snapshot current, and remove those that no tree refers to any more."""
-        import time
-
         path = self.tree_folder() / f"{kind}.pointer"
         with lock(self._repository_folder / "snapshots.lock"):
             _check(self._claim)
             earlier = [known for known in (_read(path, Pointer) or Pointer()).history if known != snapshot.id]
             sizes = _sizes(snapshot)
-            write_atomically(snapshot.path / "published", msgspec.json.encode(sizes))
+            write_atomically(snapshot.path / _SEAL, msgspec.json.encode(sizes))
             write_atomically(path, msgspec.json.encode(Pointer([snapshot.id, *earlier][:KEPT], sizes, time.time())))
             self._remove_unused(kind)
 
@@ -205,7 +227,7 @@ def _sizes(snapshot: Snapshot) -> dict[str, int]:
             return {
                 entry.name: entry.stat().st_size
                 for entry in entries
-                if entry.is_file() and not entry.name.startswith(".") and entry.name != "published"
+                if entry.is_file() and not entry.name.startswith(".") and entry.name != _SEAL
             }
     except FileNotFoundError:
         return {}
