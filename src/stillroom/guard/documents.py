@@ -85,10 +85,14 @@ class Document:
         return FileJudge(self.tree.resolver, self.unit, self.role)
 
     @cached_property
+    def pattern_code(self) -> str:
+        return self._code.decode(errors="replace")
+
+    @cached_property
     def pattern_root(self) -> SgNode:
         from ast_grep_py import SgRoot
 
-        return SgRoot(self._code.decode(errors="replace"), pattern_grammar(self.path)).root()
+        return SgRoot(self.pattern_code, pattern_grammar(self.path)).root()
 
     @cached_property
     def syntax(self) -> Node:

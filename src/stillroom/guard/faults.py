@@ -3,10 +3,12 @@
 import re
 
 from stillroom.guard.checks import Check, PatternCheck, RegexCheck
-from stillroom.guard.matchers import compiled, find_pattern
+from stillroom.guard.matchers import compiled, pattern_lines
 from stillroom.guard.scope import Scope
+from stillroom.source.settings import MAX_PATTERN_LENGTH
 from stillroom.syntax.languages import LANGUAGE_NAMES
 
+MAX_MATCHER_LENGTH = 2_000
 _WITHOUT_PATTERNS = ("objc",)
 _METAVARIABLE = re.compile(r"\$+[A-Z_][A-Z0-9_]*|\$\$\$")
 
@@ -15,6 +17,9 @@ def fault_in(check: Check | None, scope: Scope) -> tuple[str, str] | None:
     """The key of a check or its scope that cannot work, with what is wrong and how to mend it."""
     if unknown := [language for language in scope.languages if language not in LANGUAGE_NAMES]:
         return "languages", f"unknown language `{unknown[0]}`; use one of {', '.join(LANGUAGE_NAMES)}"
+    for key, globs in (("paths", scope.paths), ("exclude", scope.exclude)):
+        if any(len(glob) > MAX_PATTERN_LENGTH for glob in globs):
+            return key, f"a path in `{key}` is over {MAX_PATTERN_LENGTH:,} characters; shorten it"
     if isinstance(check, RegexCheck):
         return _expression_fault(forbid=check.forbid, prefer=check.prefer, unless=check.unless)
     if isinstance(check, PatternCheck):
@@ -47,10 +52,12 @@ def _pattern_fault(check: PatternCheck, scope: Scope) -> tuple[str, str] | None:
         for key, matcher in (("forbid", check.forbid), ("prefer", check.prefer)):
             if key == "prefer" and not matcher:
                 continue
+            if len(str(matcher)) > MAX_MATCHER_LENGTH:  # A deep one overflows ast-grep's stack.
+                return key, f"`{key}` is over {MAX_MATCHER_LENGTH:,} characters; shorten it"
             # ast-grep accepts most broken patterns, which then match nothing, not even their own text.
             sample = _METAVARIABLE.sub("x", matcher) if isinstance(matcher, str) else ""
             try:
-                find_pattern(matcher, SgRoot(sample, grammar).root(), grammar)
+                pattern_lines(matcher, SgRoot(sample, grammar).root(), grammar)
             except Exception as error:  # It raises the bare base class for a rule of the wrong shape.
                 reason = " ".join(str(error).partition("Stack backtrace")[0].split())
                 return key, f"`{key}` is not a valid ast-grep rule for {language}: {reason}"

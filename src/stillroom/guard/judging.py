@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from stillroom.errors import UsageError
 from stillroom.guard.checks import Matcher, PatternCheck, RegexCheck
 from stillroom.guard.documents import Document, pattern_grammar
 from stillroom.guard.facts.check import FactCheck
-from stillroom.guard.matchers import compiled, find_pattern
+from stillroom.guard.matchers import compiled, pattern_lines
 from stillroom.guard.model import WHOLE_FILE, Rule, Site
 from stillroom.guard.scope import Scope
 
+MAX_SECONDS = 10
+"""For one search of one file."""
 _SUPPRESSION = re.compile(r"stillroom: *ignore\[([^\]\n]*)\]")
 
 
@@ -23,10 +27,14 @@ def judge(rule: Rule, document: Document) -> list[Site]:
         return _judge_facts(check, rule.scope, document)
     if not rule.scope.covers(document.path, document.language, document.role):
         return []
-    if isinstance(check, PatternCheck):
-        return _judge_pattern(check, document)
-    if isinstance(check, RegexCheck):
-        return _judge_regex(check, document)
+    try:
+        if isinstance(check, PatternCheck):
+            return _judge_pattern(check, document, is_ours=rule.source == "builtin")
+        if isinstance(check, RegexCheck):
+            return _judge_regex(check, document)
+    except TimeoutError as error:
+        problem = f"the check of {rule.id} took over {MAX_SECONDS} s on {document.path}"
+        raise UsageError(f"{problem}; simplify it, or exclude that file under [scope]") from error
     from stillroom.guard.measures import measure
 
     return [
@@ -71,12 +79,12 @@ def _judge_facts(check: FactCheck, scope: Scope, document: Document) -> list[Sit
     return [Site(WHOLE_FILE if is_whole else line, state) for state, lines in by_state for line in lines]
 
 
-def _judge_pattern(check: PatternCheck, document: Document) -> list[Site]:
+def _judge_pattern(check: PatternCheck, document: Document, is_ours: bool) -> list[Site]:
     if check.needs and not compiled(check.needs).search(document.data):
         return [] if check.prefer else [Site(WHOLE_FILE, "pass")]
     is_exempt = check.unless and any(_expression_lines(check.unless, document))
-    forbidden = [] if is_exempt else _pattern_lines(check.forbid, document)[check.at_most :]
-    return _sites(forbidden, _pattern_lines(check.prefer, document) if check.prefer else None)
+    forbidden = [] if is_exempt else _pattern_lines(check.forbid, document, is_ours)[check.at_most :]
+    return _sites(forbidden, _pattern_lines(check.prefer, document, is_ours) if check.prefer else None)
 
 
 def _judge_regex(check: RegexCheck, document: Document) -> list[Site]:
@@ -87,7 +95,10 @@ def _judge_regex(check: RegexCheck, document: Document) -> list[Site]:
 
 
 def _expression_lines(expression: str, document: Document, in_text: bool = False) -> Iterator[int]:
+    deadline = time.monotonic() + MAX_SECONDS
     for found in compiled(expression).finditer(document.data):
+        if time.monotonic() > deadline:  # Each search is linear, but may read to the end of the file.
+            raise TimeoutError
         start = found.end() - len(found[0].lstrip()) if found[0].strip() else found.start()
         # A match that starts on the opening quote is about the literal, and so about code.
         if in_text or not document.text_kind(start) or _opens_string(document, start):
@@ -104,10 +115,14 @@ def _sites(forbidden: list[int], preferred: Iterable[int] | None) -> list[Site]:
     return [*(Site(line, "violation") for line in forbidden), *(Site(line, "pass") for line in preferred)]
 
 
-def _pattern_lines(matcher: Matcher, document: Document) -> list[int]:
+def _pattern_lines(matcher: Matcher, document: Document, is_ours: bool) -> list[int]:
     grammar = pattern_grammar(document.path)
     try:
-        return [node.range().start.line + 1 for node in find_pattern(matcher, document.pattern_root, grammar)]
+        if is_ours or isinstance(matcher, str):
+            return pattern_lines(matcher, document.pattern_root, grammar)
+        from stillroom.guard.searcher import matching_lines
+
+        return matching_lines(matcher, document.pattern_code, grammar, MAX_SECONDS)
     except RuntimeError:
         if grammar == "typescript":  # A rule about JSX, in a file that can hold none.
             return []

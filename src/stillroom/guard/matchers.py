@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from ast_grep_py import Config, SgNode
 
 
-def find_pattern(matcher: Matcher, root: SgNode, grammar: str) -> list[SgNode]:
+def pattern_lines(matcher: Matcher, root: SgNode, grammar: str) -> list[int]:
     if isinstance(matcher, dict):
         rule = matcher
     elif grammar == "go" and re.match(r"[\w$.]+\(", matcher) and not matcher.startswith("func("):
@@ -20,7 +20,7 @@ def find_pattern(matcher: Matcher, root: SgNode, grammar: str) -> list[SgNode]:
         rule = {"pattern": {"context": f"func _() {{ {matcher} }}", "selector": "call_expression"}}
     else:
         rule = {"pattern": matcher}
-    return root.find_all(cast("Config", {"rule": rule}))
+    return [node.range().start.line + 1 for node in root.find_all(cast("Config", {"rule": rule}))]
 
 
 @cache

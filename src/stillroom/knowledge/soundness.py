@@ -16,4 +16,9 @@ def fault_in_recipe(recipe: Recipe) -> tuple[str, str] | None:
     if recipe.dimension not in dimension_ids():
         nearest = get_close_matches(recipe.dimension.lower(), dimension_ids(), n=1, cutoff=0)[0]
         return "dimension", f"unknown dimension `{recipe.dimension}`; did you mean `{nearest}`?"
+    if not 0 <= recipe.rank <= 1:
+        return "rank", "the rank is a number from 0 to 1"
+    for key, count in (("conforming", recipe.conforming), ("exceptions", recipe.exceptions)):
+        if not 0 <= count < 1 << 31:
+            return key, f"`{key}` is a count of places; remove the line, and the next bootstrap measures it"
     return fault_in(recipe.check, recipe.scope)
