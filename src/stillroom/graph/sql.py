@@ -2,8 +2,11 @@
 
 import glob
 import re
+import sys
+import threading
 from collections.abc import Mapping
 from contextlib import ExitStack, closing
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +19,18 @@ from stillroom.store.registry import Registry
 from stillroom.store.snapshots import Kind, Snapshot, Snapshots
 
 MAX_QUERY_LENGTH = 1_000_000
+MAX_SECONDS = 60
+MAX_MEMORY_BYTES = 2_000_000_000
+MAX_RESULT_BYTES = 1_000_000_000
+_ROWS_AT_ONCE = 2_048
+_NARROW = "narrow it with `where` or `limit`, or check its joins"
 _SETTINGS: dict[str, Any] = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "allow_persistent_secrets": False,
     "python_enable_replacements": False,
     "temp_directory": "",
+    "memory_limit": f"{MAX_MEMORY_BYTES}B",
 }
 _TABLES: dict[Kind, tuple[str, ...]] = {
     "graph": (
@@ -91,12 +100,30 @@ def run_sql(query: str, repositories: Mapping[str, Snapshots], labelled: bool, l
             if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
                 raise UsageError(f"give one `select` statement; the views are read-only: {', '.join(_VIEWS)}")
             _open_views(database, repositories, labelled, holds)
+            alarm = threading.Timer(MAX_SECONDS, database.interrupt)
+            holds.callback(alarm.cancel)
+            alarm.start()
             result = database.execute(statements[0])
             columns = _distinct([column[0] for column in result.description])
-            rows = result.fetchall() if limit is None else result.fetchmany(limit + 1)
+            rows = _fetch(result, limit)
         except duckdb.Error as error:
             raise UsageError(_explained(error)) from error
+        except RuntimeError as error:  # DuckDB's way of passing on Ctrl-C.
+            database.interrupt()
+            raise error.__cause__ or error from None
     return Rows(columns, rows[:limit], limit is not None and len(rows) > limit)
+
+
+def _fetch(result: duckdb.DuckDBPyConnection, limit: int | None) -> list[tuple[Any, ...]]:
+    """Every row, or more than `limit`. DuckDB's own memory limit does not count the rows that it has handed over."""
+    rows: list[tuple[Any, ...]] = []
+    size = 0
+    while (limit is None or len(rows) <= limit) and (batch := result.fetchmany(min(len(rows) + 1, _ROWS_AT_ONCE))):
+        rows += batch
+        size += sum(map(sys.getsizeof, chain(batch, *batch)))
+        if size > MAX_RESULT_BYTES:
+            raise UsageError(f"the result is over {MAX_RESULT_BYTES // 10**6:,} MB; {_NARROW}")
+    return rows
 
 
 def _open_views(
@@ -146,6 +173,11 @@ def _distinct(columns: list[str]) -> list[str]:
 
 
 def _explained(error: duckdb.Error) -> str:
+    # While rows are streamed, DuckDB wraps the error in another.
+    if isinstance(error, duckdb.InterruptException) or "INTERRUPT Error" in str(error):
+        return f"the query took over {MAX_SECONDS} s; {_NARROW}"
+    if "Out of Memory Error" in str(error):
+        return f"the query needs over {MAX_MEMORY_BYTES // 10**6:,} MB of memory; {_NARROW}"
     cause = " ".join(re.split(r"\n+LINE \d+:", str(error))[0].split())
     if isinstance(error, duckdb.PermissionException) or "Table with name" in cause:
         return f"{cause.partition(' Did you mean')[0]} Only these views can be read: {', '.join(_VIEWS)}"
