@@ -16,6 +16,7 @@ from stillroom.knowledge.recipe import MINER, SERVED
 from stillroom.knowledge.stored import stored_recipes
 from stillroom.pipelines.instance import LOCATION, broker_url
 from stillroom.pipelines.jobs import RETRIES, bootstrap_config
+from stillroom.pipelines.retries import attempts_in, is_owed_a_retry
 from stillroom.pipelines.runner import Runner, open_runner
 from stillroom.resources.bootstrap import Options
 from stillroom.resources.claude import sharing_one_cap
@@ -73,24 +74,17 @@ def _on_workers(runner: Runner, outcomes: dict[str, Outcome], options: Options, 
     instance, config = runner.instance, bootstrap_config(options, analyst)
     if not instance.get_daemon_statuses(["BACKFILL"])["BACKFILL"].healthy:
         raise UsageError("the fleet's Dagster daemon is not running; start it with `stillroom ui`")
-    backfills = [_submit(instance, list(outcomes), config)]
+    backfill_id = _submit(instance, list(outcomes), config)
     while True:
-        request = instance.get_backfill(backfills[-1])
-        filters = map(dg.RunsFilter.for_backfill, backfills)
-        records = [record for each in filters for record in instance.get_run_records(each, ascending=True)]
+        request, attempts = instance.get_backfill(backfill_id), attempts_in(instance, backfill_id)
         for key, before in outcomes.items():
-            attempts = [each for each in records if each.dagster_run.tags["dagster/partition"] == key]
-            outcomes[key] = _outcome(key, attempts)
+            outcomes[key] = _outcome(key, attempts.get(key, []))
             if outcomes[key].state != before.state:
                 tell(outcomes[key])
-        unfinished = {key: each.state for key, each in outcomes.items() if each.state not in ("completed", "failed")}
-        if not unfinished:
+        if all(each.state in ("completed", "failed") for each in outcomes.values()):
             return
         if request is None or request.status in (BulkActionStatus.FAILED, BulkActionStatus.CANCELED):
-            raise StillroomError(f"backfill {backfills[-1]} failed or was cancelled; `stillroom ui` shows why")
-        # Dagster drops a retry if it happens to close the backfill between the failure and the new run.
-        if request.status == BulkActionStatus.COMPLETED_FAILED and set(unfinished.values()) == {"retrying"}:
-            backfills.append(_submit(instance, list(unfinished), config))
+            raise StillroomError(f"backfill {backfill_id} failed or was cancelled; `stillroom ui` shows why")
         time.sleep(_POLL_SECONDS)
 
 
@@ -119,7 +113,7 @@ def _outcome(key: str, attempts: list[dg.RunRecord]) -> Outcome:
     if run.is_success:
         state = "completed"
     elif run.is_finished:
-        state = "retrying" if run.is_failure and len(attempts) <= RETRIES else "failed"
+        state = "retrying" if is_owed_a_retry(attempts) else "failed"
     else:
         state = "running" if run.status == dg.DagsterRunStatus.STARTED else "waiting"
     problem = f"run {run.run_id} ended as {run.status.value.lower()}" if state == "failed" else ""

@@ -8,6 +8,7 @@ from stillroom.assets.names import Names
 from stillroom.pipelines.automation import schedules, transcript_sensor
 from stillroom.pipelines.changes import changes_sensor
 from stillroom.pipelines.jobs import bootstrap_job, core_definitions
+from stillroom.pipelines.retries import retry_sensor
 from stillroom.pipelines.upkeep import upkeep_jobs
 
 # Dagster passes itself this parameter whenever it loads a sensor, and then warns the user about it.
@@ -22,6 +23,7 @@ def build_definitions(prefix: str = "") -> dg.Definitions:
         jobs=upkeep.values(),
         sensors=[
             changes_sensor(names, bootstrap_job(names), upkeep["register_repository"], dg.DefaultSensorStatus[status]),
+            retry_sensor(names, bootstrap_job(names), dg.DefaultSensorStatus[status]),
             transcript_sensor(names, upkeep["read_transcripts"], dg.DefaultSensorStatus[status]),
         ],
         schedules=schedules(names, upkeep, dg.DefaultScheduleStatus[status]),

@@ -43,9 +43,13 @@ def open_instance(home: Path) -> dg.DagsterInstance:
     import dagster as dg
     import sqlalchemy as sa
 
+    from stillroom.pipelines.history import prune_history
+
     try:
         with lock(home / "dagster.lock"):  # Two first runs would both create its tables.
-            return dg.DagsterInstance.from_config(str(folder))
+            instance = dg.DagsterInstance.from_config(str(folder))
+        prune_history(instance, home)
+        return instance
     except (dg.DagsterError, sa.exc.DatabaseError, yaml.YAMLError) as error:
         reason = str(error).partition("\n")[0]
         raise StillroomError(f"cannot open the Dagster instance in {folder} ({reason}); mend or delete it") from error

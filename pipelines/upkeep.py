@@ -13,6 +13,7 @@ from stillroom.assets.names import Names
 from stillroom.assets.results import matrix_result
 from stillroom.errors import StillroomError, UsageError
 from stillroom.memory.upkeep import age_memories
+from stillroom.pipelines.history import prune_history
 from stillroom.pipelines.runner import match_partitions_to_roster
 from stillroom.resonance.rebuild import rebuild_matrix
 from stillroom.resonance.strata.intake import import_transcripts
@@ -68,9 +69,10 @@ def upkeep_jobs(names: Names) -> dict[str, dg.JobDefinition]:
         yield from _for_each(store, config, report)
 
     def age_and_clean(context: dg.OpExecutionContext, store: Store) -> None:
-        """Fades and archives unused memories, and removes old snapshots and those of worktrees that are gone."""
+        """Fades and archives unused memories, and removes old runs, old snapshots and those of lost worktrees."""
         aged = age_memories(store.folder)
         context.log.info("Memories: %d faded, %d archived", aged.faded, aged.archived)
+        prune_history(context.instance, store.folder)
         for identity, root in Registry(store.folder).roots().items():
             tree = Workspace(root, store.folder, identity)
             if identity.tree and not root.exists():

@@ -5,11 +5,14 @@ import time
 
 import dagster as dg
 import pytest
+from dagster._core.execution.backfill import BulkActionStatus
 
 from stillroom.errors import UsageError
 from stillroom.graph.scan import survey_tree
-from stillroom.pipelines import watching
+from stillroom.pipelines import history, watching
+from stillroom.pipelines.backfill import _submit
 from stillroom.pipelines.definitions import build_definitions, defs
+from stillroom.pipelines.instance import open_instance
 from stillroom.pipelines.runner import RANGE_START_TAG
 from stillroom.pipelines.upkeep import op_config
 from stillroom.project.fleet import Fleet
@@ -36,7 +39,7 @@ class Daemon:
             self.last = sensor.evaluate_tick(context)
         self.cursor = self.last.cursor
         return [
-            self.run(each.job_name or sensor.job_name, each.run_config, each.partition_key)
+            self.run(each.job_name or sensor.job_name, each.run_config, each.partition_key, each.tags)
             for each in self.last.run_requests
         ]
 
@@ -49,9 +52,9 @@ class Daemon:
             requests = schedule.evaluate_tick(context).run_requests
         return [self.run(schedule.job_name, each.run_config) for each in requests]
 
-    def run(self, job, config, key=None):
+    def run(self, job, config, key=None, tags=None):
         job = self.definitions.resolve_job_def(job)
-        return job.execute_in_process(config, self.instance, partition_key=key, raise_on_error=False)
+        return job.execute_in_process(config, self.instance, partition_key=key, tags=tags, raise_on_error=False)
 
 
 def keys(results):
@@ -187,3 +190,31 @@ def test_under_a_prefix_it_lives_in_a_teams_own_instance(make_shop):
 
     with pytest.raises(UsageError, match="prefix"):
         build_definitions(prefix="our-memory")
+
+
+def test_a_retry_that_a_closed_backfill_dropped_is_made(make_shop, instance):
+    broken, daemon = make_shop("broken"), Daemon(instance)
+    Fleet().add(str(broken.root))
+    Fleet().update_partitions()
+    shutil.rmtree(broken.root)
+    backfill = instance.get_backfill(_submit(instance, ["broken"], {}))
+    daemon.run("bootstrap", {}, "broken", {"dagster/backfill": backfill.backfill_id})
+    assert daemon.tick("retries") == [], "while it is open, the retry is Dagster's"
+    instance.update_backfill(backfill.with_status(BulkActionStatus.COMPLETED_FAILED).with_end_timestamp(time.time()))
+    assert [len(daemon.tick("retries")) for _ in range(3)] == [1, 1, 0]
+
+
+def test_old_runs_are_pruned_and_every_partition_keeps_its_status(make_shop, instance, home, monkeypatch):
+    monkeypatch.setattr(history, "KEPT_RUNS", 1)
+    quiet, busy = make_shop("quiet"), make_shop("busy")
+    for repo in (quiet, busy, busy):
+        repo.project.bootstrap(dimensions=["architecture"])
+    before = len(instance.get_runs())
+    os.utime(home / "dagster" / "pruned", (0, 0))
+    open_instance(home).dispose()
+    kept = {run.run_id for run in instance.get_runs()}
+    assert len(kept) == before * 2 / 3
+    assert instance.get_materialized_partitions(dg.AssetKey("delivery")) == {"quiet", "busy"}
+    with instance.event_log_storage.index_connection() as connection:
+        for table in ("event_logs", "asset_check_executions"):
+            assert set(connection.exec_driver_sql(f"select run_id from {table}").scalars()) == kept

@@ -117,13 +117,14 @@ def test_the_service(make_shop, instance, start, until, address, mcp_recall, hom
     until(lambda: any(tick.timestamp > quiet_from and tick.status.value == "SKIPPED" for tick in ticks()))
     assert len(runs("bootstrap")) == 1
 
-    # A backfill finishes, though one of its repositories is broken.
+    # A backfill finishes, though one of its repositories is broken, which is tried three times.
     page.goto("/locations/stillroom/jobs/bootstrap/partitions")
     click("Launch backfill")
     page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
     page.get_by_role("dialog").get_by_text("Completed (1)").click()
     click("Submit 2 runs")
     until(lambda: [each for each in instance.get_backfills() if each.status.value == "COMPLETED_FAILED"], seconds=400)
+    until(lambda: len([run for run in runs("bootstrap") if run.is_failure]) == 3, seconds=400)
     ended = {(run.tags["dagster/partition"], run.is_success) for run in runs("bootstrap")[:-1]}
     assert ended == {("broken", False), ("shop", True)}
 
