@@ -9,6 +9,9 @@ import jsonschema
 from stillroom.pipelines.instance import open_instance
 from stillroom.resonance import spool
 
+SERVER = [sys.executable, "-m", "stillroom", "mcp"]
+HELLO = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
+
 
 def recipe(title, file, line, **more):
     return {"title": title, "do": title, "why": "One way.", "evidence": [{"file": file, "line": line}], **more}
@@ -31,6 +34,7 @@ def test_everyday_tools(shop, connect, tmp_path, make_repo):
             assert "path" in tool.input_schema["properties"]
             assert 0 < len(tool.description) < 2048
         assert "shop/cart.py:8  update_cart" in agent("graph", question="callers", symbol="say")
+        assert "shop/log.py:1" in agent("graph", question="callees", symbol="update_cart")
         assert "2     print(text)" in agent("read_lines", file="shop/log.py")
         assert agent("search_code", pattern=r"raise \w+").startswith("3 lines in 3 files")
         assert "`shop`" in agent("panorama")
@@ -109,14 +113,22 @@ def test_a_mission_is_verified_kept_and_resumed(shop, connect, home):
 
 
 def test_stdout_is_only_protocol_and_the_server_ends_with_stdin(tmp_path, home):
-    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
-    command = [sys.executable, "-m", "stillroom", "mcp"]
-    with subprocess.Popen(command, cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(SERVER, cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
         print(
-            json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}),
+            json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": HELLO}),
             file=server.stdin,
             flush=True,
         )
         assert json.loads(server.stdout.readline())["result"]["serverInfo"]["name"] == "stillroom"
         assert (server.communicate(timeout=60)[0], server.returncode) == ("", 0)
     assert not home.exists()
+
+
+def test_a_client_may_send_more_than_a_pipe_holds_before_it_reads(tmp_path):
+    requests = [{"id": 0, "method": "initialize", "params": HELLO}, {"method": "notifications/initialized"}]
+    requests += [{"id": n, "method": "tools/list", "params": {"_meta": {"pad": "é" * 100_000}}} for n in range(1, 21)]
+    with subprocess.Popen(SERVER, cwd=tmp_path, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        server.stdin.writelines(json.dumps({"jsonrpc": "2.0", **each}).encode() + b"\n" for each in requests)
+        server.stdin.flush()
+        answers = [json.loads(server.stdout.readline()) for _ in range(21)]
+    assert sorted(answer["id"] for answer in answers if "result" in answer) == list(range(21))

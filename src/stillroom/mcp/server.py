@@ -14,6 +14,7 @@ from mcp.server.stdio import stdio_server
 
 from stillroom import __version__
 from stillroom.errors import StillroomError, UsageError
+from stillroom.mcp.stdio import take_pipes
 from stillroom.mcp.tools import TOOLS, WRITING, answer
 from stillroom.project import Project
 from stillroom.source.secrets import mask
@@ -49,6 +50,19 @@ class Projects:
             project, turn = self._project(path)
         with turn:
             return answer(project, name, arguments)
+
+    def call_at_once(self, name: str, arguments: dict[str, Any]) -> str:
+        """A question to a graph that is loaded takes less time than a thread's turn. Empty if there is more to do."""
+        opened = self._open.get(self._by_path.get("", self._folder))
+        if name != "graph" or "path" in arguments or not opened:
+            return ""
+        project, turn = opened
+        if not turn.acquire(blocking=False):
+            return ""
+        try:
+            return answer(project, name, arguments) if project.is_graph_ready else ""
+        finally:
+            turn.release()
 
     def _project(self, path: str) -> tuple[Project, Lock]:
         root = self._by_path.get(path)
@@ -90,7 +104,10 @@ def build_server(folder: Path) -> Server[Any]:
     async def call_tool(_context: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         try:
             arguments = dict(call.arguments or {})
-            return _result(await anyio.to_thread.run_sync(projects.call, call.name, arguments, abandon_on_cancel=True))
+            text = projects.call_at_once(call.name, arguments)
+            return _result(
+                text or await anyio.to_thread.run_sync(projects.call, call.name, arguments, abandon_on_cancel=True)
+            )
         except (StillroomError, OSError) as error:
             return _result(cut_to(mask(str(error)), MAX_ANSWER), failed=True)
         except Exception as error:
@@ -105,11 +122,12 @@ def build_server(folder: Path) -> Server[Any]:
 
 
 def serve(folder: Path) -> None:
-    """Until stdin closes. The SDK turns other output, child processes' too, away from stdout."""
+    """Until stdin closes. Other output, child processes' too, is turned away from stdout."""
 
     async def run() -> None:
         server = build_server(folder)
-        async with stdio_server() as (reading, writing):
+        pipes = await take_pipes()
+        async with stdio_server(pipes, pipes) as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())
 
     with suppress(KeyboardInterrupt):

@@ -33,6 +33,12 @@ class ConnectedAgent(Pipeline):
 
         self._present = Present(self.workspace)
 
+    @property
+    def is_graph_ready(self) -> bool:
+        """Whether the graph is loaded, and `watch` has seen no change since."""
+        view, present = self._view, self._present
+        return bool(view and present and "lookup" in vars(view) and present.is_still(self._viewed))
+
     def read_tool(self, name: str, arguments: Mapping[str, Any]) -> str:
         """The answer of one of `stillroom.tools.READ_TOOLS`, about the files as they are now."""
         from stillroom.tools import READ_TOOLS

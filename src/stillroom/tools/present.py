@@ -25,6 +25,9 @@ class Present:
     def is_watched(self) -> bool:
         return self._watch.is_on
 
+    def is_still(self, sources: Sources | None) -> bool:
+        return sources is self._sources and self._watch.is_quiet()
+
     def sources(self) -> Sources:
         """The same object for as long as nothing that bears on it changes."""
         # Dropped meanwhile, so that changes which a failure kept from being taken in are not forgotten.

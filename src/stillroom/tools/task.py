@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable
 
 from stillroom.resonance import spool
+from stillroom.source.paths import resolved
 from stillroom.source.secrets import mask
 from stillroom.source.workspace import Workspace
 from stillroom.store.usage import MAX_TASK_CHARACTERS, UsageEvent, node
@@ -21,7 +22,7 @@ class Task:
 
     def used(self, files: Iterable[str]) -> None:
         root, now = self._workspace.root, time.time()
-        paths = [path for file in files if (path := (root / file).resolve()).is_relative_to(root) and path.is_file()]
+        paths = [path for file in files if (path := resolved(root / file)).is_relative_to(root) and path.is_file()]
         new = {node("file", mask(path.relative_to(root).as_posix())) for path in paths} - self._used
         if new and now - self._began_at < LONGEST_TASK_SECONDS:
             self._used |= new

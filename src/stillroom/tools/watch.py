@@ -9,6 +9,7 @@ import re
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from stillroom.source.listing import NEVER_SOURCE
 from stillroom.source.workspace import AGREED_FOLDER
@@ -23,6 +24,7 @@ class Watch:
         self._root = root
         self._folders: dict[int, str] = {}
         self._events = None
+        self._waiting: list[Any] = []
         if sys.platform == "linux" and _file_system(root) in _LOCAL_FILE_SYSTEMS:
             from inotify_simple import INotify
 
@@ -33,13 +35,20 @@ class Watch:
     def is_on(self) -> bool:
         return self._events is not None
 
+    def is_quiet(self) -> bool:
+        """Whether `changes` would find none."""
+        if self._events is None:
+            return False
+        self._waiting += self._events.read(timeout=0)
+        return not self._waiting
+
     def changes(self) -> set[str] | None:
         """The files that were touched since the last call, from the root; None if they could be any."""
         if self._events is None:
             return None
         from inotify_simple import flags
 
-        events = self._events.read(timeout=0)
+        events, self._waiting = self._waiting + self._events.read(timeout=0), []
         if not self._folders or any(event.mask & (flags.ISDIR | flags.Q_OVERFLOW | flags.IGNORED) for event in events):
             try:
                 self._watch_folders()
