@@ -130,7 +130,7 @@ class Assembler:
         """What is open and what will be listed, so that a reason names nothing else."""
         opened = [self._matrix.places[key] for key in self._in_use if key in self._matrix.places]
         best = best_first(self._chances * self._touched, PER_PLANE["file"])
-        leading = np.union1d(np.array(opened, np.int64), best[self._involvement[best] >= _LEAST_CHANCE])
+        leading: Indices = np.union1d(np.array(opened, np.int64), best[self._involvement[best] >= _LEAST_CHANCE])
         return leading[(-self._involvement[leading]).argsort(kind="stable")]
 
     @cached_property

@@ -78,7 +78,9 @@ def _names(vocabularies: list[dict[str, float]]) -> list[str]:
     names, taken = [], Counter[str]()
     for vocabulary in vocabularies:
         telling = {word: weight * log(1 + len(vocabularies) / holders[word]) for word, weight in vocabulary.items()}
-        name = ", ".join(sorted(telling, key=telling.__getitem__, reverse=True)[:_NAME_WORDS])
+        # A folder that most files share is in every cluster, and outweighs any rarer word.
+        own = [word for word in telling if holders[word] <= max(2, len(vocabularies) / 3)] or telling
+        name = ", ".join(sorted(own, key=telling.__getitem__, reverse=True)[:_NAME_WORDS])
         taken[name] += 1
         names.append(name if taken[name] == 1 else f"{name} ({taken[name]})")
     return names

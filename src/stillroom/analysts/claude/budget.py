@@ -61,7 +61,8 @@ class Account:
     def __init__(
         self, limit: int, usage: Usage | None = None, within: Account | None = None, ledger: Ledger | None = None
     ) -> None:
-        self.limit, self.usage, self._ledger = limit, usage or Usage(), within._ledger if within else ledger
+        self.limit, self.usage = limit, usage or Usage()
+        self._ledger: Ledger | None = within._ledger if within else ledger
         self._chain: list[Account] = [self, *(within._chain if within else ())]
         self._settled: threading.Condition = within._settled if within else threading.Condition()
         self._held = 0

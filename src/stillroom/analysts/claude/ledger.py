@@ -27,4 +27,5 @@ class Ledger:
             return fits
 
     def _read(self, connection: sa.Connection) -> int | None:
-        return connection.scalar(sa.select(token_spending.c.tokens).filter_by(ledger=self.name))
+        spent: int | None = connection.scalar(sa.select(token_spending.c.tokens).filter_by(ledger=self.name))
+        return spent

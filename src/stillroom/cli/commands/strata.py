@@ -36,7 +36,10 @@ def command(months: int, call: str | None, as_json: bool) -> None:
         return
     if not (strata.clusters or strata.drift or strata.errors or strata.notes or strata.soul):
         click.echo("Nothing has been used yet; commit some work, or run `stillroom import claude`.", err=True)
-    clusters = [(each.name, len(each.members), ", ".join(each.members[:_SHOWN_MEMBERS])) for each in strata.clusters]
+    clusters = [
+        (each.name, len(each.members), ", ".join(key.partition(":")[2] for key in each.members[:_SHOWN_MEMBERS]))
+        for each in strata.clusters
+    ]
     _section(("cluster", "nodes", "most used"), clusters)
     for month in dict.fromkeys(row.month for row in strata.drift):
         rows = [
