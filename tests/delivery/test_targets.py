@@ -1,9 +1,11 @@
 import re
+from pathlib import Path
 from urllib.parse import unquote
 
 import yaml
 from markdown_it import MarkdownIt
 
+from stillroom.delivery.targets import TARGETS
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.dimensions import all_dimensions
 
@@ -47,6 +49,15 @@ def test_a_rule_says_nothing_twice(shop):
     shop.cli("export", "--to", "skills")
     assert "### Go tests\n\n- Assert with `expect`." in shop.read("AGENTS.md")
     assert shop.read(".agents/skills/stillroom-coding-standards/SKILL.md").count("`expect`") == 1
+
+
+def test_the_target_in_the_docs_needs_only_its_registry_line(shop, monkeypatch):
+    page, module = (Path(__file__).parents[2] / "docs/export.md").read_text("utf-8"), {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], module)
+    monkeypatch.setitem(TARGETS, "acme", module["TARGET"])
+    shop.write({".acme/settings": ""}).cli("export")
+    assert yaml.safe_load(front_matter(shop.read(".acme/rules/stillroom-shop-web.md"))) == {"match": ["shop/web/**"]}
+    assert "removed: .acme/rules/stillroom-shop-web.md" in shop.cli("export", "--drop", "acme").out
 
 
 def test_skills_follow_the_specification(shop):

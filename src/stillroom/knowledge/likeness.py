@@ -7,31 +7,8 @@ from functools import lru_cache
 from stillroom.knowledge.recipe import MINER, Recipe
 
 LEAST_SHARED_WORDS = 0.7
-_FILLER = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "always",
-        "are",
-        "be",
-        "by",
-        "for",
-        "from",
-        "in",
-        "instead",
-        "is",
-        "it",
-        "of",
-        "on",
-        "or",
-        "the",
-        "to",
-        "use",
-        "using",
-        "with",
-    ]
-)
+_FILLER_WORDS = "a an and always are be by for from in instead is it of on or the to use using with"
+_FILLER = frozenset(_FILLER_WORDS.split())
 
 
 def twin_of(recipe: Recipe, others: Iterable[Recipe]) -> Recipe | None:
