@@ -106,7 +106,7 @@ def _references(resolver: Resolver, unit: Unit) -> Iterator[tuple[str, Def, str,
                     yield source, found.defs[0], "references", symbol.line
     for call in unit.facts.calls:
         for argument in call.arguments:
-            if _may_name_an_entity(argument, unit.declared.get(call.scope, {})):
+            if type(argument) in (str, Member) and _may_name_an_entity(argument, unit.declared.get(call.scope, {})):
                 found = reference(argument, unit, call.scope, call.at, Want.VALUE)
                 if type(found) is Named and found.defs[0].kind not in ("local", "parameter", "property"):
                     yield entities[call.scope], found.defs[0], "references", call.line
@@ -115,7 +115,7 @@ def _references(resolver: Resolver, unit: Unit) -> Iterator[tuple[str, Def, str,
 def _may_name_an_entity(argument: Expr, nearest: dict[str, list[Def]]) -> bool:
     """Most arguments are the caller's own locals, which need no resolving."""
     if type(argument) is str:
-        return argument not in nearest or nearest[argument][0].kind != "local"
+        return argument not in nearest or nearest[argument][0].kind not in ("local", "parameter")
     return type(argument) is Member and type(argument.owner) is str
 
 

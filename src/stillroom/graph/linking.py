@@ -51,7 +51,7 @@ def _columns(tables: list[str], resolver: Resolver, units: Iterator[Unit]) -> by
     for unit in units:
         for table in tables:
             # Each table starts afresh, so that its rows do not depend on which others are made with it.
-            resolver.memo.start_file()
+            resolver.memo.start_over()
             with suppress(RecursionError):  # Absurd nesting costs the rest of this one file.
                 rows[table].extend(_ROWS[table](resolver, unit))
     return msgspec.msgpack.encode([list(zip(*rows[table], strict=True)) for table in tables])

@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 POOL_FROM_BYTES = 1_200_000
 """Below this, what each worker loads again for itself costs more than sharing the work saves."""
-_MAX_REMEMBERED = 150_000
+_MAX_REMEMBERED = 240_000
 _SLACK, _SLACK_FILES = 1.25, 50
 _decode_facts = msgspec.msgpack.Decoder(Facts).decode
 _decode_summary = msgspec.msgpack.Decoder(Summary).decode
@@ -146,7 +146,7 @@ class _Worker:
 
     @classmethod
     def apply(cls, work: Callable[[Resolver, Iterator[Unit]], T], paths: list[str]) -> T:
-        if cls.resolver.memo.size > _MAX_REMEMBERED:
-            cls.resolver.memo.forget()
+        if len(lasting := cls.resolver.memo.lasting.known) + cls.resolver.index.size > _MAX_REMEMBERED:
+            lasting.clear()
             cls.resolver.index.unload()
         return _apply(work, cls.resolver, paths)

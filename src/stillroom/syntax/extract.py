@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache, cached_property
+from operator import attrgetter, itemgetter
 from pathlib import Path
 
 import tree_sitter
 
+from stillroom.syntax.bindings import Binder
+from stillroom.syntax.captures import Groups, grouped
+from stillroom.syntax.definitions import Definer
 from stillroom.syntax.facts import ROOT, Construct, Facts
+from stillroom.syntax.headers import Declarations, describe
 from stillroom.syntax.language import Captures, Language
 from stillroom.syntax.reader import Reader
-from stillroom.syntax.redact import shape_strings
-from stillroom.syntax.symbols import SymbolBuilder, modifiers_in
 
-MAX_CONSTRUCT_TEXT = 100
 MAX_NESTING = 2_000
 """Deeper than this, a tree is data and no longer code; a query's time grows with the square of the depth."""
-
-# The first of these that a match holds says what it is about; the rest of its captures are details.
-_ANCHOR = re.compile(r"definition|binding|import|call|construct|scope|namespace|supertype|return|comment|doc|attribute")
 
 
 class Parser:
@@ -46,15 +42,9 @@ class Parser:
                 break
         cursor = tree_sitter.QueryCursor(self._query)
         cursor.set_max_start_depth(MAX_NESTING)
-        groups: dict[str, list[tuple[int, str, Captures]]] = defaultdict(list)
-        reader, matches = Reader(language, source), cursor.matches(root)
-        for pattern, captures in _refined(reader, matches) if language.refiners else matches:
-            for key in captures:
-                if group := _group_of(key):
-                    groups[group].append((pattern, key, captures))
-                    break
+        reader = Reader(language, source)
         reader.facts.has_errors = root.has_error
-        _read_matches(reader, groups)
+        _read_matches(reader, grouped(reader, cursor.matches(root)))
         for finish in language.finishers:
             finish(reader.facts)
         return reader.facts
@@ -65,45 +55,27 @@ def parser_for(language: Language) -> Parser:
     return Parser(language)
 
 
-@cache
-def _group_of(capture: str) -> str:
-    return group if _ANCHOR.fullmatch(group := capture.partition(".")[0]) else ""
-
-
-def _refined(reader: Reader, matches: list[tuple[int, Captures]]) -> Iterator[tuple[int, Captures]]:
-    refiners = reader.language.refiners
-    for pattern, captures in matches:
-        for key in captures:
-            if key in refiners:
-                yield from ((pattern, refined) for refined in refiners[key](reader, captures))
-                break
-        else:
-            yield pattern, captures
-
-
-def _read_matches(reader: Reader, groups: dict[str, list[tuple[int, str, Captures]]]) -> None:
-    facts = reader.facts
-    symbols = SymbolBuilder(reader, groups)
-    symbols.open_scopes()
+def _read_matches(reader: Reader, groups: Groups) -> None:
+    declarations: Declarations = {}
+    definer, binder = Definer(reader, groups, declarations), Binder(reader, groups["binding"], declarations)
+    definer.open_scopes()
     if reader.language.bare_calls:
-        symbols.note_locals()
+        binder.note_locals()
     # Inner calls first: a long chain then needs no deep recursion.
-    for node in sorted((captures[key][0] for _, key, captures in groups["call"]), key=lambda call: call.end_byte):
+    for node in sorted(map(itemgetter(1), groups["call"]), key=attrgetter("end_byte")):
         if node.id not in reader.read_calls:
             reader.expr(node)
-    symbols.finish()
-    for _, key, captures in groups["import"]:
+    definer.add_expressions()
+    binder.bind_all()
+    describe(reader, declarations, groups)
+    for _, node, shape, captures in groups["import"]:
         for imported in reader.language.read_import(reader, captures):
-            reader.add_import(captures[key][0], imported, modifiers_in(captures))
-    for _, key, captures in groups["construct"]:
-        node = captures[key][0]
-        start = node.start_byte
-        text = reader.source[start : min(node.end_byte, start + MAX_CONSTRUCT_TEXT)].decode(errors="ignore")
+            reader.add_import(node, imported, shape.modifiers)
+    for _, node, shape, captures in groups["construct"]:
         subject = reader.expr(captures["subject"][0]) if "subject" in captures else None
-        name, line = key.partition(".")[2], node.start_point[0] + 1
-        text = shape_strings(text.partition("\n")[0])
-        facts.constructs.append(Construct(name, line, reader.scope_at(start), text, subject))
-    _place_in_namespaces(reader, [captures for _, _, captures in groups["namespace"]])
+        line, scope = node.start_point[0] + 1, reader.scope_at(node.start_byte)
+        reader.facts.constructs.append(Construct(shape.kind, line, scope, subject))
+    _place_in_namespaces(reader, [captures for _, _, _, captures in groups["namespace"]])
 
 
 def _place_in_namespaces(reader: Reader, declarations: list[Captures]) -> None:

@@ -181,8 +181,6 @@ class Construct(Fact):
     name: str
     line: int
     scope: int
-    text: str = ""
-    """The start of its source text."""
     subject: Expr = None
     """What is raised, caught, read or locked, where the query captures it."""
 

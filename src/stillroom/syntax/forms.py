@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from operator import methodcaller
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from stillroom.syntax import facts
@@ -27,7 +27,7 @@ _MAX_NUMBER_LENGTH = 12
 
 def pick(step: Step) -> Callable[[Node], Node | None]:
     if isinstance(step, str):
-        return methodcaller("child_by_field_name", step)
+        return lambda node: node.child_by_field_name(step)
     if isinstance(step, int):
         return lambda node: found[step] if -len(found := children(node)) <= step < len(found) else None
     return step
@@ -48,7 +48,7 @@ def each(form: Form, node_types: str) -> dict[str, Form]:
 
 def name(reader: Reader, node: Node) -> Expr:
     reader.last_name = node
-    return reader.source[node.start_byte : node.end_byte].decode(errors="replace")
+    return reader.source[node.start_byte : node.end_byte].decode()
 
 
 def constant(value: Expr) -> Form:
@@ -61,7 +61,12 @@ def defined(reader: Reader, node: Node) -> Expr:
 
 
 def string(reader: Reader, node: Node) -> Expr:
-    text = reader.text(node)
+    return _string_literal(reader.source[node.start_byte : node.end_byte])
+
+
+@lru_cache(maxsize=4096)
+def _string_literal(written: bytes) -> Literal:
+    text = written.decode()
     content = text.lstrip("bfruBFRU@$#")
     quotes = 3 if len(content) >= 6 and content[0] == content[1] == content[2] else 1
     prefix = text[: len(text) - len(content)]
@@ -73,7 +78,7 @@ def dollar_string(reader: Reader, node: Node) -> Expr:
     """A string in which `$name` is a value."""
     literal = string(reader, node)
     if type(literal) is Literal and _DOLLAR_NAME.search(reader.source, node.start_byte, node.end_byte):
-        literal.kind = "template"
+        return Literal("template", literal.text)
     return literal
 
 
@@ -90,6 +95,8 @@ null = constant(Literal("null"))
 
 def inner(step: Step = 0) -> Form:
     """Brackets, pointers and the like, which change nothing about what can be called."""
+    if isinstance(step, str):
+        return lambda reader, node: reader.expr(node.child_by_field_name(step))
     child = pick(step)
     return lambda reader, node: reader.expr(child(node))
 
@@ -103,7 +110,7 @@ def member(owner: Step, attribute: Step) -> Form:
             return None
         value = reader.expr(owner_node)
         reader.last_name = name_node
-        text = reader.source[name_node.start_byte : name_node.end_byte].decode(errors="replace")
+        text = reader.source[name_node.start_byte : name_node.end_byte].decode()
         return text if owner_node is None else Member(value, text)
 
     return form

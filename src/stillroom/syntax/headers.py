@@ -11,9 +11,12 @@ from stillroom.syntax.redact import hide_credentials, hide_defaults, shape_strin
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+    from stillroom.syntax.captures import Groups, Match
     from stillroom.syntax.language import Captures
     from stillroom.syntax.reader import Reader
-    from stillroom.syntax.symbols import Matches
+
+Declarations = dict[int, tuple["Node", "Node", "Captures"]]
+"""For each symbol that has a header: its whole node, its name and its captures."""
 
 MAX_SIGNATURE = 240
 MAX_DECORATOR = 160
@@ -22,45 +25,42 @@ _WORD = re.compile(r"(?<![@.\w])[a-z]+(?:\((?:crate|super|set)\))?")
 _COMMENT_MARKS = re.compile(r"^[ \t]*(?:/\*+|//[/!]?|#+|\*(?!/))|\*+/$|\A[ru]?[\"']+|[\"']{3}\Z", re.MULTILINE)
 
 
-def describe(reader: Reader, declarations: dict[int, tuple[Node, Node, Captures]], groups: dict[str, Matches]) -> None:
+def describe(reader: Reader, declarations: Declarations, groups: Groups) -> None:
     symbols, source = reader.facts.symbols, reader.source
     by_position = sorted((name.start_byte, index) for index, (_, name, _) in declarations.items())
     header_starts, first_lines = _attach_attributes(reader, declarations, by_position, groups["attribute"])
     comments = {}
-    for _, key, captures in groups["comment"]:
-        comment = captures[key][0]
+    for _, comment, _, _ in groups["comment"]:
         # Some grammars count the line break as part of a line comment.
         comments[comment.end_point[0] - (comment.end_point[1] == 0)] = comment
     for index, (node, name, captures) in declarations.items():
         symbol = symbols[index]
         start = max(node.start_byte, header_starts.get(index, 0))
         if name.start_byte > start:
-            words = _WORD.findall(source[start : name.start_byte].decode(errors="replace"))
+            words = _WORD.findall(source[start : name.start_byte].decode())
             symbol.modifiers += tuple([word for word in words if word in reader.language.modifiers])
         if "tag" in captures:
             symbol.decorators += (shape_strings(reader.text(captures["tag"][0])[:MAX_DECORATOR]),)
         symbol.signature = _signature(source, start, node, captures)
         if comments:
             symbol.doc = _comment_above(reader, comments, min(node.start_point[0], first_lines.get(index, symbol.line)))
-    for _, key, captures in groups["doc"]:
-        docstring = captures[key][0]
+    for _, docstring, _, _ in groups["doc"]:
         if (owner := reader.facts.scopes[reader.scope_at(docstring.start_byte)].symbol) >= 0:
             symbols[owner].doc = _prose(reader.text(docstring))
 
 
 def _attach_attributes(
     reader: Reader,
-    declarations: dict[int, tuple[Node, Node, Captures]],
+    declarations: Declarations,
     by_position: list[tuple[int, int]],
-    attributes: Matches,
+    attributes: list[Match],
 ) -> tuple[dict[int, int], dict[int, int]]:
     """`@attribute` is a decorator of the next name; `@attribute.WORD` is a modifier of the names declared inside it."""
     symbols = reader.facts.symbols
     header_starts: dict[int, int] = {}
     first_lines: dict[int, int] = {}
-    for _, key, captures in attributes:
-        node = captures[key][0]
-        if modifier := key.partition(".")[2]:
+    for _, node, shape, _ in attributes:
+        if modifier := shape.kind:
             scope = reader.scope_at(node.start_byte - 1)
             first, last = (bisect_left(by_position, (position, 0)) for position in node.byte_range)
             for _, index in by_position[first:last]:
@@ -83,9 +83,12 @@ _HOLDS_CODE = re.compile(rb"^[^/\n]*;[ \t]*$", re.MULTILINE)
 
 
 def _signature(source: bytes, start: int, node: Node, captures: Captures) -> str:
-    rest = next((nodes[0] for key, nodes in captures.items() if key.startswith(("body", "value"))), None)
-    rest = rest and (rest.child_by_field_name("body") or rest) if "body" not in captures else rest
-    rest = rest or node.child_by_field_name("body")
+    if "body" in captures:
+        rest: Node | None = captures["body"][0]
+    elif "value" in captures:
+        rest = captures["value"][0].child_by_field_name("body") or captures["value"][0]
+    else:
+        rest = node.child_by_field_name("body")
     end = rest.start_byte if rest and rest.start_byte > start else node.end_byte
     text = " ".join(source[start : min(end, start + 4 * MAX_SIGNATURE)].decode(errors="ignore").split())
     text = hide_defaults(text).rstrip(" =:;{")

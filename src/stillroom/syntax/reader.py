@@ -31,7 +31,7 @@ class Reader:
         self._forms = language.forms
 
     def text(self, node: Node) -> str:
-        return self.source[node.start_byte : node.end_byte].decode(errors="replace")
+        return self.source[node.start_byte : node.end_byte].decode()
 
     def captured_text(self, captures: Captures, key: str) -> str:
         return self.text(captures[key][0]) if key in captures else ""
@@ -79,8 +79,8 @@ class Reader:
         start, calls = node.start_byte, self.facts.calls
         line = (name if called and name else node).start_point[0] + 1
         keywords = tuple([labels.get(index, "") for index in range(len(values))]) if labels else ()
+        result = self.read_calls[node.id] = Result(len(calls))
         calls.append(Call(callee, called, line, self.scope_at(start), start, tuple(values), keywords, kind))
-        result = self.read_calls[node.id] = Result(len(calls) - 1)
         return result
 
     def add_import(self, node: Node, imported: Imported, modifiers: tuple[str, ...] = ()) -> None:

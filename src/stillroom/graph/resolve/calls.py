@@ -59,10 +59,10 @@ def _is_required(variable: Def) -> bool:
 
 class Calls(Collaborator):
     def target(self, unit: Unit, index: int) -> Target:
-        return self.once((unit, index), self._target, unit, index) or _UNKNOWN
+        return self.once_a_file((unit, index), self._target, unit, index) or _UNKNOWN
 
     def result(self, unit: Unit, index: int) -> Value:
-        return self.once((unit, ~index), self._result, unit, index)
+        return self.once_a_file((unit, ~index), self._result, unit, index)
 
     def plain_result(self, callee: Value) -> Value:
         """What something returns, whatever its arguments."""

@@ -54,21 +54,23 @@ class Evaluation(Collaborator):
         """What an expression refers to; a variable is not yet replaced by its value."""
         if type(expression) is str:
             return self.resolver.names.lookup(unit, scope, at, expression, want)
-        if type(expression) is Member and expression.owner == EXPECTED:
+        if type(expression) is not Member:
+            return self.of(expression, unit, scope, at)
+        if (owner := expression.owner) == EXPECTED:
             return None
-        if type(expression) is Member and expression.owner == ROOT:
+        if owner == ROOT:
             return self.resolver.names.from_root(unit, expression.name, want)
-        if type(expression) is Member:
-            return self.resolver.members.of(self.of(expression.owner, unit, scope, at), expression.name, want, unit)
-        return self.of(expression, unit, scope, at)
+        return self.resolver.members.of(self.of(owner, unit, scope, at), expression.name, want, unit)
 
     def of(self, expression: Expr, unit: Unit, scope: int, at: int) -> Value:
         resolver = self.resolver
-        if type(expression) is str or type(expression) is Member:
+        if type(expression) is str:
+            return self.of_reference(resolver.names.lookup(unit, scope, at, expression, Want.VALUE))
+        if type(expression) is Member:
             return self.of_reference(self.reference(expression, unit, scope, at, Want.VALUE))
+        if type(expression) is Result:
+            return resolver.calls.result(unit, expression.call)
         match expression:
-            case Result(call):
-                return resolver.calls.result(unit, call)
             case Literal(kind, text):
                 return _literal(kind, text, unit)
             case Instance(declared):
@@ -115,6 +117,8 @@ class Evaluation(Collaborator):
         return self.resolver.generics.applied(value, reference.receiver) if reference.receiver else value
 
     def of_definition(self, definition: Def) -> Value:
+        if definition.kind in ("parameter", "local"):
+            return self.once_a_file(definition, self._of_variable, definition)
         if is_callable(definition):
             return Named((definition,))
         if "case" in definition.symbol.modifiers:

@@ -22,20 +22,25 @@ class Index:
         self._load = load
         self._packages = packages
         self._manifests = manifests
-        self.has_extensions = any(summary.extends for summary in summaries.values())
+        self.extended_families = {summary.family for summary in summaries.values() if summary.extends}
+        self.size = 0
+        """How many symbols and calls are loaded."""
         self._units: dict[str, Unit] = {}
         self._modules: dict[str, Modules] = {}
         self._declared: dict[tuple[str, str], dict[str, list[Def]]] = {}
 
     def unit(self, path: str) -> Unit:
         if path not in self._units:
-            self._units[path] = Unit(path, language_for(path), self._load(path))
+            facts = self._load(path)
+            self._units[path] = Unit(path, language_for(path), facts)
+            self.size += len(facts.symbols) + len(facts.calls)
         return self._units[path]
 
     def unload(self) -> None:
         """Let go of every file. A unit and its definitions refer to each other, so they are taken apart."""
         for unit in self._units.values():
             vars(unit).clear()
+        self.size = 0
         self._units.clear()
         self._declared.clear()
 

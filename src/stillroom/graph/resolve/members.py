@@ -80,7 +80,8 @@ class Members(Collaborator):
         if owner.symbol.owner is not None:
             return self.once((owner, "self"), self._extended, owner)
         owner = self.canonical(owner)
-        return Object(owner, tuple(map(Object, self.resolver.generics.declared_by(owner))))
+        generics = self.resolver.generics.declared_by(owner)
+        return Object(owner, tuple(map(Object, generics))) if generics else Object(owner)
 
     def self_at(self, unit: Unit, scope: int) -> Value:
         inner, language = None, unit.language
@@ -117,6 +118,8 @@ class Members(Collaborator):
         )
 
     def outside_extensions(self, family: str, outside: Outside) -> list[Def]:
+        if family not in self.resolver.index.extended_families:
+            return []
         candidates = self.resolver.index.extensions(family, outside.short_name)
         return [extension for extension in candidates if type(self.self_of(extension)) is Outside]
 
@@ -237,7 +240,7 @@ class Members(Collaborator):
 
     def _of_outside(self, value: Outside, name: str, want: Want, user: Unit) -> Value:
         language = user.language
-        if self.resolver.index.has_extensions and (extensions := self.outside_extensions(language.family, value)):
+        if extensions := self.outside_extensions(language.family, value):
             table = self.once((language.family, value.short_name, "own"), self._table, extensions) or {}
             if defs := fitting(table.get(name, ()), want):
                 return Named(tuple(defs), value)

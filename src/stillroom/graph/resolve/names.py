@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from enum import IntEnum
+from typing import ClassVar
 
 from stillroom.graph.resolve.memo import Collaborator
 from stillroom.graph.resolve.unit import Def, Unit, is_callable, is_type
@@ -14,12 +14,15 @@ from stillroom.syntax.modules import shared_depth
 END = 1 << 60
 
 
-class Want(IntEnum):
+class Want:
     """One name can be a type, a value and a method at once; its place in the code says which is meant."""
 
-    VALUE = 0
-    TYPE = 1
-    CALLEE = 2
+    VALUE: ClassVar[Want]
+    TYPE: ClassVar[Want]
+    CALLEE: ClassVar[Want]
+
+
+Want.VALUE, Want.TYPE, Want.CALLEE = Want(), Want(), Want()  # An enum's members are several times slower to reach.
 
 
 def fitting(defs: Sequence[Def], want: Want) -> list[Def]:
@@ -65,8 +68,10 @@ class Names(Collaborator):
                         else self._member(self.resolver.members.self_at(unit, start), unit, name, want)
                     )
                     is_nested = True
-                else:
+                elif language.implicit_self or (declared and name in declared):
                     found = self._in_type(unit.defs[entry.symbol], name, want, scope == start)
+                else:
+                    found = None
                 if found:
                     return found
             elif declared and name in declared and (defs := _visible(fitting(declared[name], want), at, deferred)):
@@ -81,7 +86,7 @@ class Names(Collaborator):
             if scope in unit.imported and (found := self._from_imports(unit, scope, name, want)):
                 return found
             scope = entry.parent
-        found = self.once((unit, name, want), self._in_file, unit, name, want)
+        found = self.once_a_file((unit, name, want), self._in_file, unit, name, want)
         if type(found) is Named and len(found.defs) > 1 and found.defs[0].unit is unit and not language.includes:
             # A function runs after the whole file has.
             return Named(_visible(found.defs, END if start else at, True) or found.defs)
@@ -176,9 +181,8 @@ class Names(Collaborator):
     def _in_file(self, unit: Unit, name: str, want: Want) -> Value:
         index, family = self.resolver.index, unit.language.family
         modules, own = index.modules(family), self.own_module(unit)
-        in_module = self.resolver.linkage.reachable(
-            fitting(index.declared_in(family, own.key).get(name, ()), want), unit
-        )
+        namesakes = index.declared_in(family, own.key).get(name)
+        in_module = self.resolver.linkage.reachable(fitting(namesakes, want), unit) if namesakes else ()
         if in_module and in_module[0].unit is unit:
             return Named(in_module)
         if found := self._from_imports(unit, 0, name, want, wildcards=not in_module):
@@ -194,8 +198,8 @@ class Names(Collaborator):
             return self._macro(unit, name)
         if unit.language.qualified_names and (located := modules.locate(unit.path, name)) is not None:
             return Module(family, located)
-        for imported in unit.facts.imports:
-            source = self.source(unit, imported) if "guessed" in imported.modifiers else None
+        for imported in unit.guessed_imports:
+            source = self.source(unit, imported)
             if type(source) is Module and modules.name(source.key) == name:
                 return source
         return Outside(name)
@@ -228,13 +232,17 @@ class Names(Collaborator):
 
     def _from_imports(self, unit: Unit, scope: int, name: str, want: Want, wildcards: bool = True) -> Value:
         imports = unit.imported.get(scope, {})
+        if name not in imports and "*" not in imports:
+            return None
         named = [imported for imported in imports.get(name, ()) if "export" not in imported.modifiers]
         everything = [imported for imported in imports.get("*", ()) if "export" not in imported.modifiers]
         return self._first_of(unit, named, everything if wildcards else [], name, want)
 
     def _first_of(self, unit: Unit, named: list[Import], wildcards: list[Import], name: str, want: Want) -> Value:
         if named:
-            targets = [self.once((unit, id(imported), want), self.target, unit, imported, want) for imported in named]
+            targets = [
+                self.once_a_file((unit, id(imported), want), self.target, unit, imported, want) for imported in named
+            ]
             # What is imported but cannot be found is still not something else of that name.
             missing = None if unit.language.methods_apart else Outside(f"{named[0].module}.{named[0].name}")
             return next(filter(None, targets), missing)

@@ -19,6 +19,7 @@ from stillroom.syntax.facts import (
 )
 from stillroom.syntax.language import Language
 
+_FILED_APART = ("macro", "constructor")
 _GETTERS = ("property", "getter")
 CONSTRUCTORS = "<constructors>"
 """Where a type files the constructors that are named after it, so that they do not hide it."""
@@ -78,7 +79,10 @@ class Def:
     @property
     def holder(self) -> Def | None:
         """The definition directly around it."""
-        return next(self.unit.around(self.symbol.scope), None)
+        scopes, scope = self.unit.facts.scopes, self.symbol.scope
+        while scope and scopes[scope].symbol < 0:
+            scope = scopes[scope].parent
+        return self.unit.defs[scopes[scope].symbol] if scope else None
 
 
 def _is_getter(symbol: Symbol) -> bool:
@@ -104,6 +108,7 @@ class Unit:
         for imported in facts.imports:
             if "include" not in imported.modifiers and (alias := "*" if imported.name == "*" else imported.alias):
                 self.imported.setdefault(imported.scope, {}).setdefault(alias, []).append(imported)
+        self.guessed_imports = [imported for imported in facts.imports if "guessed" in imported.modifiers]
 
     def _file(self, definition: Def) -> None:
         symbol = definition.symbol
@@ -111,6 +116,9 @@ class Unit:
             self.parameters.setdefault(symbol.scope, []).append(definition)
         elif symbol.kind == "generic" and symbol.name not in self.declared.get(symbol.scope, ()):
             self.generics.setdefault(symbol.scope, []).append(definition)
+        if symbol.name and symbol.owner is None and not symbol.modifiers and symbol.kind not in _FILED_APART:
+            self.declared.setdefault(symbol.scope, {}).setdefault(symbol.name, []).append(definition)
+            return
         scopes = [symbol.scope]
         if symbol.owner is not None or symbol.kind == "macro":
             self.extensions.setdefault(filed_under(symbol), []).append(definition)
@@ -148,7 +156,9 @@ class Unit:
 
         found: dict[int, tuple[int, int] | Def] = {}
         for definition in self.defs:
-            found.update((key(value), definition) for value in definition.symbol.values if isinstance(value, form))
+            for value in definition.symbol.values:
+                if isinstance(value, form):
+                    found[key(value)] = definition
         for index, call in enumerate(self.facts.calls):
             for position, argument in enumerate(call.arguments):
                 if isinstance(argument, form):
@@ -159,26 +169,29 @@ class Unit:
     def entities(self) -> dict[int, str]:
         """The qualified name of each symbol that is an entity: one that has a name, and is not local."""
         names: dict[int, str] = {}
-        places: dict[int, tuple[list[Def], str]] = {}
-        assigned = set()
+        scopes, assigned = self.facts.scopes, set()
+        qualifiers = [""]
+        for scope in scopes[1:]:
+            own = _own_name(self.facts.symbols[scope.symbol]) if scope.symbol >= 0 else ""
+            qualifiers.append(f"{qualifiers[scope.parent]}{own}." if own else qualifiers[scope.parent])
         for definition in self.defs:
             symbol = definition.symbol
             if symbol.kind in LOCAL_KINDS or not (symbol.name or symbol.owner) or "implied" in symbol.modifiers:
                 continue
-            if symbol.scope not in places:
-                around = list(self.around(symbol.scope))
-                places[symbol.scope] = around, _qualifier(around)
-            around, qualifier = places[symbol.scope]
+            place = symbol.scope
             if "assigned" in symbol.modifiers:
-                around = around[next((i for i, outer in enumerate(around) if outer.kind in TYPE_KINDS), len(around)) :]
-                if not around or (around[0], symbol.name) in assigned:
+                owner = next((outer for outer in self.around(place) if outer.kind in TYPE_KINDS), None)
+                if owner is None or (owner, symbol.name) in assigned:
                     continue
-                assigned.add((around[0], symbol.name))
-                qualifier = _qualifier(around)
-            elif symbol.kind == "property" and around and not around[0].symbol.name and not around[0].symbol.owner:
+                assigned.add((owner, symbol.name))
+                place = owner.symbol.body
+            elif (
+                symbol.kind == "property"
+                and (outer := definition.holder)
+                and not (outer.symbol.name or outer.symbol.owner)
+            ):
                 continue  # The keys of object literals would outnumber everything else.
-            own = symbol.name if symbol.owner is None else _qualifier([definition])[:-1]
-            names[definition.index] = qualifier + own
+            names[definition.index] = qualifiers[place] + _own_name(symbol)
         return names
 
     @cached_property
@@ -200,10 +213,9 @@ class Unit:
         return entities
 
 
-def _qualifier(around: list[Def]) -> str:
-    """`Outer.Inner.`, from definitions that are listed innermost first."""
-    parts = (part for outer in reversed(around) for part in (extended_name(outer.symbol), outer.symbol.name))
-    return "".join(f"{part}." for part in parts if part)
+def _own_name(symbol: Symbol) -> str:
+    """`Type.method` for a method that is declared apart from its type."""
+    return symbol.name if symbol.owner is None else ".".join(filter(None, (extended_name(symbol), symbol.name)))
 
 
 def is_callable(definition: Def) -> bool:

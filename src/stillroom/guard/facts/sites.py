@@ -18,7 +18,7 @@ _GENERATED = ("@Generated", "@javax.annotation.Generated", "[GeneratedCode")
 
 def sites_in(resolver: Resolver, unit: Unit, role: str) -> Iterator[tuple[Part, Sites]]:
     """Tests that sit inside a source file, as Rust's do, are a part of their own."""
-    resolver.memo.start_file()
+    resolver.memo.start_over()
     if any(mark.startswith(_GENERATED) for one in unit.facts.symbols if not one.scope for mark in one.decorators):
         return
     file = Reading(resolver, unit)

@@ -2,8 +2,8 @@
 
 import re
 import sys
-from collections.abc import Iterator
-from functools import cached_property, reduce
+from collections.abc import Callable, Iterator
+from functools import cache, cached_property, reduce
 from posixpath import join
 
 import tree_sitter_python
@@ -28,7 +28,7 @@ class PythonModules(Modules):
 
     def locate(self, importer: str, module: str) -> str | None:
         relative = module.lstrip(".").replace(".", "/")
-        above = list(folders_above(importer))
+        above, importable = self._around(importer.rpartition("/")[0])
         if dots := len(module) - len(relative):
             return self._existing(join(above[dots - 1], relative).rstrip("/")) if dots <= len(above) else None
         for prefix, folder in self._mapped:
@@ -37,17 +37,26 @@ class PythonModules(Modules):
             ):
                 return key
         top = relative.partition("/")[0]
-        # Python looks in the script's folder, and in whichever folder above it the project is run from.
-        roots = [folder for folder in above if not self._is_package(folder) or not folder]
         if top in sys.stdlib_module_names:
-            roots = [root for root in roots[:1] if root == above[0] and join(root, top) in self.files]
+            roots = [root for root in importable[:1] if root == above[0] and join(root, top) in self.files]
         else:
-            roots += sorted(self._roots.get(top, ()), key=lambda root: -shared_depth(root, importer))
+            roots = importable + sorted(self._roots.get(top, ()), key=lambda root: -shared_depth(root, importer))
         found = [key for root in roots if (key := self._existing(join(root, relative))) and key != self.of(importer)]
         return next((key for key in found if key in self.files), found[0] if found else None)
 
     def child(self, module: str, name: str) -> str | None:
         return self._existing(join(module, name))
+
+    @cached_property
+    def _around(self) -> Callable[[str], tuple[list[str], list[str]]]:
+        """A folder with those above it, and the ones of these that Python may be run from."""
+
+        @cache
+        def around(folder: str) -> tuple[list[str], list[str]]:
+            above = list(folders_above(join(folder, "file")))
+            return above, [each for each in above if not self._is_package(each) or not each]
+
+        return around
 
     def _existing(self, key: str) -> str | None:
         return key if key in self.files or key in self._folders else None
