@@ -85,6 +85,10 @@ def test_an_uncommitted_rename_counts(repo):
     assert findings(repo, "Use `open_store`.\n") == [(1, "symbol", "open_store", "connect")]
 
 
+def test_a_no_break_space_reads_as_a_space(repo):
+    assert findings(repo, "Run `make\u00a0nothing`.\n") == findings(repo, "Run `make nothing`.\n") != []
+
+
 def test_every_tools_files_are_read_and_paths_start_beside_them(repo):
     names = [".claude/skills/a/SKILL.md", ".cursor/rules/a.mdc", ".github/copilot-instructions.md", "app/CLAUDE.md"]
     repo.write(dict.fromkeys([*names, "README.md"], "See `old_name.py`.\n") | {"app/AGENTS.md": "[It](fresh.py)\n"})

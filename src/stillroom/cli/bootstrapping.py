@@ -55,6 +55,6 @@ def showing_steps() -> Iterator[Listener]:
 def _print_step(step: Step) -> None:
     if step.state == "failed":
         click.echo(printable(f"{step.name}: failed: {step.detail}"), err=True)
-    elif step.state == "completed" and (step.detail != "0" or step.seconds >= 1):
+    elif step.state == "completed" and step.detail != "0":
         found = f"{counted(int(step.detail), 'recipe')}, " if step.detail else ""
         click.echo(f"{step.name}: {found}{step.seconds:.1f} s", err=True)

@@ -9,6 +9,8 @@ import msgspec
 
 from stillroom.project import Project
 
+_IN_PROSE = "\u00a0\u202f\u3000\u200c\u200d"
+"""Spaces and joiners that French, Chinese, Persian and emoji are written with."""
 _NUMBER = re.compile(r"[+-]?\d[\d,]*(\.\d+)?%?")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
@@ -53,7 +55,9 @@ def echo_fields(fields: Iterable[tuple[str, str]], indent: str = "") -> None:
 
 
 def printable(text: str) -> str:
-    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in _IN_PROSE else repr(c)[1:-1] for c in text)
 
 
 def echo_skipped(skipped: Mapping[str, str], examples: int = 3) -> None:

@@ -12,6 +12,7 @@ from stillroom.delivery.audit.repository import Repository
 from stillroom.delivery.audit.symbols import stale_symbols
 from stillroom.delivery.blocks import without_block
 from stillroom.errors import UsageError
+from stillroom.source.paths import resolved
 from stillroom.source.text import read_text
 from stillroom.source.workspace import Workspace
 
@@ -33,7 +34,7 @@ def audit(workspace: Workspace, files: Sequence[Path]) -> Audited:
     named = [_named(workspace, file) for file in files]
     claims: list[Claim] = []
     for name in dict.fromkeys(named or [*filter(_INSTRUCTIONS.fullmatch, repository.paths), *_PERSONAL]):
-        path = (workspace.root / name).resolve()
+        path = resolved(workspace.root / name)
         if not path.is_file() or (path != workspace.root / name and _is_read_anyway(workspace, path)):
             continue
         if not path.is_relative_to(workspace.root):
@@ -42,7 +43,8 @@ def audit(workspace: Workspace, files: Sequence[Path]) -> Audited:
             result.skipped[name] = f"it is over {MAX_BYTES:,} bytes"
         else:
             result.files.append(name)
-            claims += (Claim(name, mention) for mention in mentions(without_block(read_text(path))))
+            text = without_block(read_text(path)).replace("\N{NO-BREAK SPACE}", " ")  # As pasted from a web page.
+            claims += (Claim(name, mention) for mention in mentions(text))
     found: dict[tuple[str, int, str], Stale] = {}
     for kind, judge in _JUDGES.items():
         for stale in judge(repository, [claim for claim in claims if claim.mention.kind == kind]):
@@ -52,7 +54,7 @@ def audit(workspace: Workspace, files: Sequence[Path]) -> Audited:
 
 
 def _named(workspace: Workspace, file: Path) -> str:
-    path = (workspace.root / file).resolve()
+    path = resolved(workspace.root / file)
     if not path.is_file():
         raise UsageError(f"{file} is not a file; name an instruction file, such as AGENTS.md")
     if not path.is_relative_to(workspace.root):
