@@ -8,6 +8,7 @@ from pathlib import Path
 import stillroom
 from stillroom.graph.version import code_version
 from stillroom.source.listing import list_paths
+from stillroom.source.paths import is_linked
 from stillroom.source.remote import is_clone
 from stillroom.source.settings import MAX_SETTINGS_BYTES
 from stillroom.source.survey import Survey
@@ -31,7 +32,8 @@ def learning_version() -> str:
 
 
 def agreed_paths(workspace: Workspace) -> list[str]:
-    found = (workspace.root / AGREED_FOLDER).glob("**/*.toml")
+    folder = workspace.root / AGREED_FOLDER
+    found = () if is_linked(folder) else folder.glob("**/*.toml")
     return sorted(path.relative_to(workspace.root).as_posix() for path in found)
 
 

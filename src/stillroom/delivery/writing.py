@@ -12,6 +12,7 @@ import msgspec
 from stillroom.delivery.blocks import Marked, Page
 from stillroom.errors import UsageError
 from stillroom.source.git import GitError, git, split_paths
+from stillroom.source.paths import resolved
 from stillroom.source.workspace import Workspace
 from stillroom.store.home import replacing
 
@@ -34,15 +35,14 @@ class Draft(msgspec.Struct, frozen=True):
 def real_path(workspace: Workspace, name: str) -> Path:
     """Where a file is written. A link is followed only to another instruction file of the repository."""
     path = workspace.root / name
-    try:
-        real = path.resolve()
-    except RuntimeError as error:
-        raise UsageError(f"{name} is a loop of links; make it a plain file") from error
+    real = resolved(path)
+    if any(map(Path.is_symlink, (real, *real.parents))):
+        raise UsageError(f"{name} is reached through a loop of links; make it a plain file")
     if not real.is_relative_to(workspace.root) or ".git" in map(str.lower, real.relative_to(workspace.root).parts):
         raise UsageError(f"{name} is reached through a link that leaves the working tree; make it a plain file")
     if real.name != path.name and not real.name.lower().endswith(_INSTRUCTIONS):
         raise UsageError(f"{name} is a link to something other than instructions; make it a plain file")
-    if (real.exists() and not real.is_file()) or any(map(Path.is_file, real.parents)) or real.is_symlink():
+    if (real.exists() and not real.is_file()) or any(map(Path.is_file, real.parents)):
         raise UsageError(f"{name} cannot be a file, since something else is in its way; move that")
     return real
 

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from stillroom.errors import UsageError
 from stillroom.knowledge.recipe import Recipe
+from stillroom.source.paths import is_linked
 from stillroom.source.settings import MAX_SETTINGS_BYTES, parse_toml
 from stillroom.source.text import read_text
 from stillroom.source.workspace import AGREED_FOLDER, Workspace
@@ -30,7 +31,7 @@ class _Written(Recipe, frozen=True, kw_only=True):
 def read_agreed(workspace: Workspace, on_error: OnError = None) -> dict[str, Recipe]:
     """By id. A mistake raises an error that names file, line and mend, or goes to `on_error` and costs that file."""
     recipes: dict[str, Recipe] = {}
-    for path in sorted((workspace.root / FOLDER).rglob("*")):
+    for path in sorted(_folder(workspace).rglob("*")):
         if path.suffix.lower() == ".toml" and not path.name.startswith("."):
             try:
                 name = path.relative_to(workspace.root).as_posix()
@@ -48,10 +49,10 @@ def path_of(workspace: Workspace, recipe_id: str) -> Path:
     """Where a recipe's file is, or would be."""
     if not _ID.fullmatch(recipe_id):
         raise UsageError(f"{recipe_id!r} cannot name a recipe's file; use letters, digits and hyphens")
-    folder = workspace.root / FOLDER
+    folder = _folder(workspace)
     existing = (path for path in folder.rglob(f"{recipe_id}.*") if path.name.lower() == f"{recipe_id.lower()}.toml")
     path = next(existing, folder / f"{recipe_id}.toml")
-    if path.resolve() != path:
+    if is_linked(path):
         raise UsageError(f"{path} is reached through a link; make it a plain folder and file")
     return path
 
@@ -74,6 +75,12 @@ def write_agreed(workspace: Workspace, recipe: Recipe) -> Path:
             document[key] = _as_item(key, value)
     write_atomically(path, tomlkit.dumps(document).encode())
     return path
+
+
+def _folder(workspace: Workspace) -> Path:
+    if is_linked(workspace.root / FOLDER):
+        raise UsageError(f"{FOLDER} is reached through a link; make it a plain folder")
+    return workspace.root / FOLDER
 
 
 def _as_table(recipe: Recipe) -> dict[str, object]:

@@ -1,6 +1,5 @@
 """Runs the guard on a working tree."""
 
-import sqlite3
 from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
@@ -14,8 +13,8 @@ from stillroom.guard.baseline import Baseline, base_commit, committed_since
 from stillroom.guard.model import Verdict
 from stillroom.guard.review import review, unchecked
 from stillroom.knowledge.rulebook import rules_for
+from stillroom.source.paths import resolved
 from stillroom.source.workspace import Workspace
-from stillroom.store.fact_cache import FILE_NAME
 
 
 def present_sources(workspace: Workspace) -> Sources:
@@ -32,10 +31,12 @@ def guard(sources: Sources, files: list[Path], since: str | None, everything: bo
     judged = partial(review, rules=rules, commit=commit, named=named, everything=everything, strict=strict)
     try:
         verdict = judged(sources)
-    except (sqlite3.DatabaseError, msgspec.DecodeError):  # The fact cache is damaged, and is only a cache.
-        (workspace.folder / FILE_NAME).unlink(missing_ok=True)
+    except msgspec.DecodeError:  # The fact cache is damaged, and is only a cache.
+        sources.cache.discard()
         verdict = judged(present_sources(workspace))
     verdict.notes += [unchecked(sources, path) for path in _within(names, sources.survey.skipped)]
+    if workspace.snapshots.pointer("knowledge").history and not workspace.snapshots.current("knowledge"):
+        verdict.notes.append("the mined rules are damaged and were not checked; run `stillroom bootstrap`")
     return verdict
 
 
@@ -54,7 +55,7 @@ def _relative(workspace: Workspace, file: Path) -> str:
     path = workspace.root / file
     if not path.exists() and not path.is_symlink():
         raise UsageError(f"{file} does not exist; name a file or folder of the repository")
-    path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    path = resolved(path) if path.is_dir() else resolved(path.parent) / path.name
     if not path.is_relative_to(workspace.root):
         raise UsageError(f"{file} is outside {workspace.root}; name its repository with -C")
     return path.relative_to(workspace.root).as_posix()

@@ -16,6 +16,7 @@ import msgspec
 from stillroom.errors import UsageError
 from stillroom.mcp.settings import SettingsFile
 from stillroom.source.git import GitError, git
+from stillroom.source.paths import is_linked, resolved
 from stillroom.source.workspace import Workspace
 from stillroom.store.home import write_atomically
 
@@ -174,8 +175,10 @@ def _is_committed(workspace: Workspace, name: str) -> bool:
 
 def _set_excluded(workspace: Workspace, name: str, excluded: bool) -> None:
     """In git's private list, which is not committed."""
-    named = git(workspace.root, "rev-parse", "--git-path", "info/exclude")
-    path = workspace.root / os.fsdecode(named).rstrip("\n")
+    named = git(workspace.root, "rev-parse", "--git-common-dir")
+    path = resolved(workspace.root / os.fsdecode(named).rstrip("\n")) / "info" / "exclude"
+    if is_linked(path):
+        raise UsageError(f"{path} is reached through a link, so it was left alone; keep {name} out of git yourself")
     before = path.read_bytes() if path.is_file() else b""
     lines = _EXCLUSION % name.encode()
     if not excluded and lines in before:

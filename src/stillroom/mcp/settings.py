@@ -11,7 +11,9 @@ from typing import Any
 import tomlkit
 
 from stillroom.errors import UsageError
+from stillroom.source.paths import is_linked
 from stillroom.source.settings import MAX_SETTINGS_BYTES
+from stillroom.source.text import load_toml
 from stillroom.store.home import replacing
 
 Table = MutableMapping[str, Any]
@@ -22,10 +24,10 @@ class SettingsFile:
 
     def __init__(self, root: Path, name: str) -> None:
         self.name, self.path = name, root / name
-        if self.path.resolve() != self.path:
+        if is_linked(self.path):
             raise UsageError(f"{name} is reached through a link, which could lead anywhere; make it a plain file")
         if self.path.exists() and (not self.path.is_file() or self.path.stat().st_size > MAX_SETTINGS_BYTES):
-            raise UsageError(f"{name} is a folder, or over {MAX_SETTINGS_BYTES:,} bytes; move it away")
+            raise UsageError(f"{name} is no plain file, or over {MAX_SETTINGS_BYTES:,} bytes; move it away")
         data = self.path.read_bytes() if self.path.exists() else b""
         self._encoding = json.detect_encoding(data) if data.startswith((codecs.BOM_UTF8, b"\xff", b"\xfe")) else "utf-8"
         try:
@@ -63,6 +65,7 @@ class SettingsFile:
     def _parsed(self) -> Table:
         text = self._text.replace("\r\n", "\n")
         if self.name.endswith(".toml"):
+            load_toml(text)  # It refuses what would take the editing parser too long.
             return tomlkit.parse(text)
         values = json.loads(text.strip() or "{}", object_pairs_hook=_without_repeats)
         if not isinstance(values, dict):

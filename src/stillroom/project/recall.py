@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from stillroom.errors import UsageError
 from stillroom.project.base import ProjectBase
+from stillroom.source.paths import resolved
 
 if TYPE_CHECKING:
     from stillroom.resonance.engine import Resonance
@@ -43,7 +44,7 @@ class Recall(ProjectBase):
         if engine is None:
             return []
         root = self.workspace.root
-        opened = [(root / path).resolve() for path in open_files]
+        opened = [resolved(root / path) for path in open_files]
         in_use = {node("file", path.relative_to(root).as_posix()) for path in opened if path.is_relative_to(root)}
         return engine.recall(task, k, planes, in_use=in_use, budget=budget, latest=latest)
 

@@ -1,6 +1,5 @@
 """A repository's commits, with each changed file under the name that it has today."""
 
-import os
 from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 
@@ -10,10 +9,11 @@ from stillroom.source.git import GitError, git
 from stillroom.source.workspace import Workspace
 
 MAX_COMMITS = 10_000
+MAX_LOG_SECONDS = 900
 _SELECTION = ("--no-merges", "--date-order")
 _FORMAT = (
     *("log", "-z", "--format=%x00%H%x00%at%x00%an%x00%ae%x00%B", "--encoding=UTF-8", "--name-status", "--root"),
-    *("--no-textconv", "--no-ext-diff", "--no-color", "--no-notes", "--no-relative", "-l1000"),
+    *("--no-textconv", "--no-ext-diff", "--no-color", "--no-notes", "--no-relative", "-l1000", "-O/dev/null"),
 )
 
 
@@ -57,10 +57,10 @@ def read_history(workspace: Workspace, limit: int = MAX_COMMITS, known: Iterable
 
 def _log(workspace: Workspace, *selection: str, stdin: bytes = b"") -> list[Commit]:
     try:
-        output = git(workspace.root, *_FORMAT, "-M", *selection, stdin=stdin)
+        output = git(workspace.root, *_FORMAT, "-M", *selection, stdin=stdin, seconds=MAX_LOG_SECONDS)
     except GitError:
         # A partial clone lacks the old contents that similarity needs; exact renames need only their ids.
-        output = git(workspace.root, *_FORMAT, "-M100%", *selection, stdin=stdin)
+        output = git(workspace.root, *_FORMAT, "-M100%", *selection, stdin=stdin, seconds=MAX_LOG_SECONDS)
     fields = iter(output.split(b"\0")[1:])
     commits = []
     while header := [field.decode(errors="replace") for field in islice(fields, 5)]:
@@ -72,13 +72,9 @@ def _log(workspace: Workspace, *selection: str, stdin: bytes = b"") -> list[Comm
 def _changes(fields: Iterator[bytes]) -> Iterator[Change]:
     for field in takewhile(bool, fields):
         status = field.decode().strip()[0]
-        renamed_from = _path(next(fields)) if status == "R" else None
-        path = _path(next(fields))
+        renamed_from = next(fields).decode(errors="replace") if status == "R" else None
+        path = next(fields).decode(errors="replace")
         yield Change(status, path, path, renamed_from)
-
-
-def _path(field: bytes) -> str:
-    return os.fsdecode(field).encode(errors="replace").decode()
 
 
 def _follow_renames(commits: list[Commit]) -> list[Commit]:

@@ -5,11 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 
+from stillroom.errors import UsageError
 from stillroom.source.git import git, split_paths
-from stillroom.source.settings import ScanSettings
+from stillroom.source.paths import folders_above
+from stillroom.source.settings import CONFIG_PATH, ScanSettings
 from stillroom.source.workspace import AGREED_FOLDER, Workspace
 from stillroom.store.home import write_atomically
 
+MAX_DEPTH = 100
 NEVER_SOURCE = frozenset(
     {
         AGREED_FOLDER,
@@ -35,19 +38,25 @@ _VENDORING_MANIFESTS = ("go.mod", "composer.json", "Gemfile", "Cargo.toml")
 @dataclass(frozen=True)
 class Listing:
     paths: list[str]
-    nested_repositories: list[str]
+    skipped: dict[str, str]
+    """Folder to the reason."""
 
 
 def list_paths(workspace: Workspace) -> Listing:
     entries = split_paths(git(workspace.root, *_list_command(workspace)))
-    paths = {entry[2:] for entry in entries}
-    untracked = {entry[2:] for entry in entries if entry[0] == "?"}
-    tracked_folders = {path.rpartition("/")[0] for path in paths - untracked}
+    too_deep = {entry[2:].partition("/")[0] for entry in entries if entry.count("/") > MAX_DEPTH}
+    paths = {entry[2:] for entry in entries if not too_deep or entry.count("/") <= MAX_DEPTH}
     home = f"{workspace.home.resolve().as_posix()}/".removeprefix(f"{workspace.root.as_posix()}/")
 
     @cache
-    def holds_project(folder: str) -> bool:
-        return any(_PROJECT_FILE.fullmatch(path, len(folder)) for path in paths if path.startswith(folder))
+    def committed_folders() -> set[str]:
+        folders = {entry[2 : entry.rfind("/") + 1] for entry in entries if entry[0] != "?"}
+        return {above for folder in folders for above in folders_above(folder)}
+
+    @cache
+    def project_folders() -> set[str]:
+        names = (path.rpartition("/") for path in paths)
+        return {folder + separator for folder, separator, name in names if _PROJECT_FILE.fullmatch(name)}
 
     @cache
     def is_left_out(folder: str) -> bool:
@@ -67,25 +76,31 @@ def list_paths(workspace: Workspace) -> Listing:
 
     def is_build_output(folder: str, beside: str) -> bool:
         # Whatever its name, a folder that people committed, or made a Python package of, is source.
-        if f"{folder}/__init__.py" in paths or any(f"{other}/".startswith(f"{folder}/") for other in tracked_folders):
+        if f"{folder}/__init__.py" in paths or folder in committed_folders():
             return False
         keeps_programs = any(beside + manifest in paths for manifest in _BIN_IS_SOURCE)
-        return holds_project(beside) and not (folder.endswith("bin") and keeps_programs)
+        return beside in project_folders() and not (folder.endswith("bin") and keeps_programs)
 
     kept = sorted(path for path in paths if not is_left_out(path.rpartition("/")[0]))
-    return Listing([path for path in kept if path[-1] != "/"], [path[:-1] for path in kept if path[-1] == "/"])
+    skipped = {path[:-1]: "a repository of its own" for path in kept if path[-1] == "/"}
+    skipped.update((f"{folder}/…", f"over {MAX_DEPTH} folders deep") for folder in sorted(too_deep))
+    return Listing([path for path in kept if path[-1] != "/"], skipped)
 
 
 def chooser(settings: ScanSettings) -> Callable[[str], bool]:
     """Whether the `include` and `exclude` settings let a path in."""
     if not settings.include and not settings.exclude:
         return lambda _path: True
+    import re2
     from pathspec import GitIgnoreSpec
 
-    # RE2 runs in linear time, whatever pattern a repository brings.
-    include, exclude = (
-        GitIgnoreSpec.from_lines(lines, backend="re2") for lines in (settings.include or ["*"], settings.exclude)
-    )
+    try:
+        # RE2 runs in linear time, whatever pattern a repository brings.
+        include, exclude = (
+            GitIgnoreSpec.from_lines(lines, backend="re2") for lines in (settings.include or ["*"], settings.exclude)
+        )
+    except (ValueError, re.error, re2.error) as error:
+        raise UsageError(f"{CONFIG_PATH}: cannot use the patterns ({error}); write them as in .gitignore") from error
     return lambda path: include.match_file(path) and not exclude.match_file(path)
 
 

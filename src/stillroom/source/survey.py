@@ -5,6 +5,7 @@ import re
 import stat
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 import msgspec
 
@@ -66,14 +67,14 @@ def take_survey(
     earlier = known.files if known.version == version else {}
     stamps, settled_before = _Stamps(version), time.time_ns() - _CLOCK_STEP_NS
     listing, is_chosen = list_paths(workspace), chooser(read_config(workspace).scan)
-    survey = Survey([], {}, dict.fromkeys(listing.nested_repositories, "a repository of its own"))
+    survey = Survey([], {}, {_shown(path): reason for path, reason in listing.skipped.items()})
     for path in listing.paths:
         language = language_of(path)
         language, manifest = language if language and is_chosen(path) else "", is_manifest(path)
         if not language and not manifest:
             continue
         if not path.isprintable():
-            survey.skipped[ascii(path)[1:-1]] = "its name is not printable UTF-8"
+            survey.skipped[_shown(path)] = "its name is not printable UTF-8"
             continue
         location = f"{workspace.root}/{path}"
         try:
@@ -99,11 +100,16 @@ def take_survey(
         if language:
             survey.files.append(file)
     if stamps.files != earlier:
-        write_atomically(stamps_path, msgspec.msgpack.encode(stamps))
+        with suppress(OSError):  # They only save time, so a reader needs no room to write.
+            write_atomically(stamps_path, msgspec.msgpack.encode(stamps))
     if max_files is not None:
         survey.skipped.update((file.path, "cut by --max-files") for file in survey.files[max_files:])
         del survey.files[max_files:]
     return survey
+
+
+def _shown(path: str) -> str:
+    return path if path.isprintable() else ascii(path)[1:-1]
 
 
 def read_source(location: str, file: SourceFile, size: int) -> SourceFile:

@@ -1,9 +1,14 @@
 """One reading of every text file, whatever editor saved it."""
 
 import hashlib
+import re
 from pathlib import Path
+from typing import Any
 
 import webencodings
+
+MAX_KEY_PARTS = 50
+_LONG_KEY = rf"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){{{MAX_KEY_PARTS}}}"""
 
 
 def decode(data: bytes) -> str:
@@ -14,6 +19,18 @@ def decode(data: bytes) -> str:
 
 def read_text(path: Path) -> str:
     return decode(path.read_bytes())
+
+
+def load_toml(text: str) -> dict[str, Any]:
+    """Whatever is wrong with the text, the error is a `ValueError`."""
+    import tomllib
+
+    if re.search(_LONG_KEY, text):  # The parser's time and memory grow with the square of a key's parts.
+        raise ValueError(f"a key has over {MAX_KEY_PARTS} parts")
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
 
 
 def content_hash(text: str) -> str:

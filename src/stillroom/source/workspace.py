@@ -1,11 +1,13 @@
 """A working tree together with its place in the store: what every phase is handed."""
 
+import os
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
 from stillroom.errors import UsageError
 from stillroom.source.git import GitError, git, resolve_commit
+from stillroom.source.paths import is_utf8, resolved
 from stillroom.store.home import home_folder
 from stillroom.store.registry import Identity, Registry
 from stillroom.store.snapshots import Snapshots
@@ -27,6 +29,8 @@ class Workspace:
             problem = "is not a folder" if path.exists() else "does not exist"
             raise UsageError(f"{path} {problem}; name the folder of a repository")
         path, registry = path.resolve(), Registry(home)
+        if not is_utf8(str(path)):
+            raise UsageError(f"{path} has a name that is not UTF-8; rename it")
         if checkout := _git_checkout(path):
             root, anchor = checkout
             return cls(root, home, registry.identify(root, anchor, cache(lambda: _first_commit(root))))
@@ -68,7 +72,8 @@ class Workspace:
     def contains(self, relative: str) -> bool:
         """Whether a path is a regular file that is reached through no link, and so cannot lead outside."""
         path = self.root / relative
-        return ".." not in path.parts and path.is_relative_to(self.root) and path.is_file() and path.resolve() == path
+        is_inside = ".." not in path.parts and path.is_relative_to(self.root) and is_utf8(relative)
+        return is_inside and os.path.isfile(path) and resolved(path) == path  # noqa: PTH113 - it never raises
 
 
 def _git_checkout(path: Path) -> tuple[Path, Path] | None:
@@ -78,7 +83,11 @@ def _git_checkout(path: Path) -> tuple[Path, Path] | None:
         return None
     if (root / ".git").is_dir():
         return root, root / ".git"
-    return root, (root / git(root, "rev-parse", "--git-common-dir").decode().rstrip("\n")).resolve()
+    try:
+        return root, resolved(root / os.fsdecode(git(root, "rev-parse", "--git-common-dir")).rstrip("\n"))
+    except GitError as error:
+        mend = "if its repository was moved, run `git worktree repair` in that"
+        raise UsageError(f"git cannot open the repository that {root / '.git'} names; {mend}") from error
 
 
 def _is_ignored(root: Path, path: Path) -> bool:

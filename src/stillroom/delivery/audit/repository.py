@@ -42,7 +42,7 @@ class Repository:
     @cached_property
     def paths(self) -> list[str]:
         listing, root = list_paths(self.workspace), self.workspace.root
-        listed = (*listing.paths, *listing.nested_repositories)
+        listed = (*listing.paths, *listing.skipped)
         return [path for path in listed if path in self._left_out or os.path.lexists(root / path)]
 
     @cached_property

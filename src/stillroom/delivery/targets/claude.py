@@ -8,6 +8,7 @@ from stillroom.delivery.material import Material, Pages, Target
 from stillroom.delivery.targets.agents import AGENTS
 from stillroom.delivery.writing import existing_text
 from stillroom.source.listing import list_paths
+from stillroom.source.paths import resolved
 from stillroom.source.workspace import Workspace
 
 _IMPORTS = {"CLAUDE.md": f"@{AGENTS}", ".claude/CLAUDE.md": f"@../{AGENTS}"}
@@ -27,7 +28,7 @@ def _file_for_import(workspace: Workspace) -> str | None:
     root = workspace.root
     present = [name for name in _IMPORTS if (root / name).is_symlink() or (root / name).exists()]
     for name in present:
-        if (root / name).resolve() == (root / AGENTS).resolve():
+        if resolved(root / name) == resolved(root / AGENTS):
             return None
         text = _CODE.sub("", without_block(existing_text(workspace, name).removeprefix("\ufeff")))
         if re.search(rf"(?<!\S)@(\./)?{re.escape(_IMPORTS[name][1:])}\b", text):

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from stillroom.source.text import load_toml
+
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
@@ -18,11 +20,7 @@ _PARENTHESIS = re.compile(rf"{_STRING}|[()]")
 _remembered = lru_cache(maxsize=16)
 
 
-@_remembered
-def toml(text: str) -> dict[str, Any]:
-    import tomllib
-
-    return tomllib.loads(text)
+toml = _remembered(load_toml)
 
 
 @_remembered
