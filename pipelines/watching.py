@@ -48,7 +48,8 @@ def current_stamp(workspace: Workspace) -> str:
     signature, changed_at = _stat(paths)
     stamp = tree_stamp(workspace, survey_tree(workspace, max_files))
     if changed_at < now - _CLOCK_STEP_SECONDS:  # A file that is newer could change again without its time showing it.
-        write_atomically(path, msgspec.msgpack.encode(_Look(settings, paths, signature, stamp, now)))
+        with suppress(OSError):  # It only saves time, and `status` must work on a full disk.
+            write_atomically(path, msgspec.msgpack.encode(_Look(settings, paths, signature, stamp, now)))
     return stamp
 
 

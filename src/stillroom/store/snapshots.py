@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import os
 import time
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar, get_args
 import msgspec
 
 from stillroom.errors import StillroomError
-from stillroom.store.home import lock, replacing, write_atomically
+from stillroom.store.home import lock, write_atomically
 from stillroom.store.marks import holding, is_held
 from stillroom.store.registry import MAIN_TREE
 
@@ -82,9 +83,9 @@ class Snapshot:
         return pl.scan_parquet(self.table_path(name), glob=False)
 
     def write_table(self, name: str, table: pl.DataFrame) -> None:
-        _check(self._claim)
-        with replacing(self.table_path(name)) as temporary:
-            table.write_parquet(temporary, compression="lz4", statistics=False)
+        # Through memory, since polars would report a full disk as a malformed file.
+        table.write_parquet(data := io.BytesIO(), compression="lz4", statistics=False)
+        self.write_file(self.table_path(name).name, data.getvalue())
 
     def has_record(self, name: str) -> bool:
         return (self.path / f"{name}.json").exists()
