@@ -1,15 +1,16 @@
 """From scores to a short list with reasons, or to nothing."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from itertools import chain, islice
 
 import numpy as np
+from msgspec import Struct
 from numpy.typing import NDArray
 
 from stillroom.memory.words import stem, words
-from stillroom.resonance.matrix import NODE_FIELDS, Matrix
+from stillroom.resonance.matrix import Matrix
 from stillroom.resonance.model import BUDGET, PER_PLANE, Recalled
 from stillroom.resonance.question import shortened, split_task, term_id, weigh_terms
 from stillroom.resonance.rows import Floats, Indices, Rows, best_first
@@ -34,7 +35,14 @@ _WORDS_SHOWN = 3
 _ERRAND_WORDS = frozenset(words("add allow change fix implement improve make new remove support update use"))
 """They say what to do and not what to, so they are a reason only where there is no other."""
 _NONE = -1
-_MATCHES = dict(zip(NODE_FIELDS, ("matches", "defines", "mentions"), strict=False))
+_VERBS = ("matches", "defines", "mentions")
+"""For the first of a matrix's `NODE_FIELDS`."""
+
+
+class _Match(Struct):
+    verb: str
+    word: str
+    is_errand: bool
 
 
 class Assembler:
@@ -47,11 +55,11 @@ class Assembler:
     ) -> list[Recalled]:
         """Planes take turns, in proportion to their quotas, until `k` or the budget runs out."""
         fresh = self._fresh(latest)
-        related = self._is_related()
+        quotas = {plane: k or PER_PLANE[plane] for plane in planes}
+        likely = self._choose(quotas) if self._is_related() else {}
         turns = []
-        for plane in planes:
-            quota = k or PER_PLANE[plane]
-            found = chain(fresh.get(plane, ()), self._choose(plane, quota) if related else ())
+        for plane, quota in quotas.items():
+            found = chain(fresh.get(plane, ()), likely.get(plane, ()))
             distinct = {item.id: item for item in found if f"{plane}:{item.id}" not in self._in_use}
             turns += [(at / PER_PLANE[plane], item) for at, item in enumerate(islice(distinct.values(), quota))]
         chosen = []
@@ -71,11 +79,24 @@ class Assembler:
             return True
         return self._meaning is not None and bool(self._meaning.max() >= _RELATED_COSINE)
 
-    def _choose(self, plane: str, quota: int) -> Iterator[Recalled]:
+    def _choose(self, quotas: Mapping[str, int]) -> Mapping[str, list[Recalled]]:
+        shares = {plane: self._likeliest(plane, quota) for plane, quota in quotas.items()}
+        matched, summaries = self._matched_words([*chain(*shares.values())]), self._matrix.registry.summaries
+        return {
+            plane: [
+                Recalled(self._id(place), plane, round(share, 4), summaries.get(place, ""), why)
+                for place, share in found.items()
+                if (why := self._why(place, matched[place]))
+            ]
+            for plane, found in shares.items()
+        }
+
+    def _likeliest(self, plane: str, quota: int) -> dict[int, float]:
+        """The places of a plane's best supported nodes, each with its share of the plane's chances."""
         start, end = self._matrix.registry.planes[plane]
         if start == end:
-            return
-        reading, scores = self._reading, self._scores[start:end]
+            return {}
+        scores = self._scores[start:end]
         # Whoever asks for more than the usual few wants the less likely too.
         least_chance = _LEAST_CHANCE / max(1, quota / PER_PLANE[plane]) ** 2
         supported = (self._chances[start:end] >= least_chance) & self._touched[start:end]
@@ -83,21 +104,21 @@ class Assembler:
             stands_out = self._chances[start:end] * len(self._scores) >= _LEAST_LIFT
             supported |= stands_out & (self._covered[start:end] > 0)
         else:
-            # These are used less often than files, so a chance among all nodes would seldom let them in.
-            supported |= self._covered[start:end] >= min(_LEAST_COVER * self._asked, _ENOUGH_WORDS)
-            supported |= (reading.seeds + reading.spread)[start:end] >= _LEAST_SPREAD
-            if self._meaning is not None:
-                supported |= self._meaning[start:end] >= _RELATED_COSINE
+            supported |= self._evident[start:end]
         if plane in ("memory", "soul"):
             attached = self._attachment[start:end]
             supported |= attached >= _LEAST_ATTACHMENT
             scores = scores + attached
         places = supported.nonzero()[0]
-        shares = _softmax(scores)
-        for place in places[best_first(scores[places], quota + len(self._in_use))].tolist():
-            if why := self._why(start + place):
-                summary = self._matrix.registry.summaries.get(start + place, "")
-                yield Recalled(self._id(start + place), plane, round(float(shares[place]), 4), summary, why)
+        places = places[best_first(scores[places], quota + len(self._in_use))]
+        return dict(zip((start + places).tolist(), _softmax(scores)[places].tolist(), strict=True))
+
+    @cached_property
+    def _evident(self) -> NDArray[np.bool_]:
+        """What lets in a node that is no file: these are used less, so a chance among all nodes seldom would."""
+        evident = self._covered >= min(_LEAST_COVER * self._asked, _ENOUGH_WORDS)
+        evident |= self._reading.seeds + self._reading.spread >= _LEAST_SPREAD
+        return evident if self._meaning is None else evident | (self._meaning >= _RELATED_COSINE)
 
     @cached_property
     def _chances(self) -> Floats:
@@ -123,14 +144,16 @@ class Assembler:
     @cached_property
     def _involvement(self) -> Floats:
         """The chance that the task is about each node, counting those that are open."""
-        return np.asarray(np.clip(self._reading.seeds, self._chances, 1) * self._touched)
+        return np.asarray(np.minimum(np.maximum(self._reading.seeds, self._chances), 1) * self._touched)
 
     @cached_property
     def _leading(self) -> Indices:
         """What is open and what will be listed, so that a reason names nothing else."""
         opened = [self._matrix.places[key] for key in self._in_use if key in self._matrix.places]
         best = best_first(self._chances * self._touched, PER_PLANE["file"])
-        leading: Indices = np.union1d(np.array(opened, np.int64), best[self._involvement[best] >= _LEAST_CHANCE])
+        leading: Indices = np.array(
+            sorted({*opened, *best[self._involvement[best] >= _LEAST_CHANCE].tolist()}), np.int64
+        )
         return leading[(-self._involvement[leading]).argsort(kind="stable")]
 
     @cached_property
@@ -139,9 +162,9 @@ class Assembler:
         edges = self._matrix.transitions.select(self._leading, len(self._scores))
         return edges.unweighted().combine(self._involvement[self._leading])
 
-    def _why(self, place: int) -> str:
+    def _why(self, place: int, matched: Sequence[_Match]) -> str:
         """Up to two reasons; none for a node that has nothing worth saying."""
-        reasons = [matched] if (matched := self._matched(place, _ERRAND_WORDS)) else []
+        reasons = [said] if (said := _saying([match for match in matched if not match.is_errand])) else []
         if (task := self._witnesses[place]) != _NONE:
             reasons.append(f'used for "{self._matrix.registry.tasks[task]}"')
         source = self._sources[place]
@@ -151,20 +174,25 @@ class Assembler:
             reasons.append(f"goes with {self._id(source)}")
         if not reasons and self._meaning is not None and self._meaning[place] >= _RELATED_COSINE:
             return "close in meaning"
-        return "; ".join(reasons) or self._matched(place)
+        return "; ".join(reasons) or _saying(matched)
 
-    def _matched(self, place: int, leaving_out: Collection[str] = ()) -> str:
-        postings, size = self._reading.postings, len(self._scores)
-        for field, verb in enumerate(_MATCHES.values()):
-            if self._reading.matches[field, place]:
-                hits = (postings.columns == field * size + place).nonzero()[0]
-                rows = postings.lengths.cumsum().searchsorted(hits[(-postings.values[hits]).argsort()], "right")
-                found = dict.fromkeys(self._spellings[row] for row in rows.tolist() if self._reading.known[row])
-                if shown := [word for word in found if stem(word.lower()) not in leaving_out]:
-                    return f"{verb} {', '.join(shown[:_WORDS_SHOWN])}"
-        return ""
+    def _matched_words(self, places: list[int]) -> dict[int, list[_Match]]:
+        """For each of these nodes, the task's words that it holds: field by field, the weightiest first."""
+        reading, size = self._reading, len(self._scores)
+        postings = reading.postings
+        wanted = np.zeros(postings.width, bool)
+        wanted[: len(_VERBS) * size].reshape(-1, size)[:, places] = True
+        hits = wanted.take(postings.columns).nonzero()[0]
+        hits = hits[np.lexsort((-postings.values[hits], postings.columns[hits]))]
+        terms = postings.lengths.cumsum().searchsorted(hits, "right").tolist()
+        spellings, known = self._spellings(), reading.known.tolist()
+        matched: dict[int, list[_Match]] = {place: [] for place in places}
+        for column, term in zip(postings.columns[hits].tolist(), terms, strict=True):
+            if known[term]:
+                word = spellings[term]
+                matched[column % size].append(_Match(_VERBS[column // size], word, stem(word.lower()) in _ERRAND_WORDS))
+        return matched
 
-    @cached_property
     def _spellings(self) -> list[str]:
         """Each term of the task as it was typed."""
         text = "\n".join(split_task(self._task))
@@ -206,6 +234,12 @@ class Assembler:
                     why = f'just used for "{shortened(split_task(event.task)[0])}"'
                     found[plane].append(Recalled(name, plane, round(likeness, 4), summary, why))
         return found
+
+
+def _saying(matched: Sequence[_Match]) -> str:
+    """The words of the first field that has any."""
+    shown = dict.fromkeys([match.word for match in matched if match.verb == matched[0].verb])
+    return f"{matched[0].verb} {', '.join(islice(shown, _WORDS_SHOWN))}" if matched else ""
 
 
 def _softmax(scores: Floats) -> Floats:
