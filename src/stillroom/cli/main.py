@@ -72,9 +72,7 @@ def main() -> None:
     # A command is short-lived: collecting cycles while it imports, or as it exits, is a tenth of its time.
     gc.set_threshold(200_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):
-        if isinstance(
-            stream, io.TextIOWrapper
-        ):  # On Windows a pipe would get the local code page.
+        if isinstance(stream, io.TextIOWrapper):  # On Windows a pipe would get the local code page.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     exit_code = run()
     gc.freeze()
