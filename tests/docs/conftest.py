@@ -32,7 +32,7 @@ CODE = {
     "CONTRIBUTING.md": "Run `make test`.\n",
     "app/__init__.py": "",
     "app/log.py": "import logging\n\n\ndef get(name):\n    return logging.getLogger(name)\n",
-    "src/app.py": "def create_app():\n    return None\n\n\napp = create_app()\n",
+    "src/app.py": "class Flask:\n    def make_response(self):\n        return None\n",
     "src/app/sessions.py": "",
     "src/client.py": "def send():\n    return None\n",
     "src/db.py": "def connect():\n    return None\n\n\nclass Session:\n    def save(self):\n"

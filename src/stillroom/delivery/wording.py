@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from stillroom.delivery.markdown import bullets, code, paragraphs, section, sentence
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import MINER, Recipe
+from stillroom.knowledge.wording import do_and_dont
 from stillroom.source.secrets import mask
 
 COMMAND = "command"
@@ -54,8 +55,7 @@ def rule_in_full(recipe: Recipe, level: int = 2) -> str:
     has_example = recipe.example and recipe.family not in (COMMAND, "project", "change")
     fields = {
         "When": recipe.when or _ended(_situation(recipe.scope)),
-        "Do": "" if _ended(recipe.do) == _ended(recipe.title) else recipe.do,
-        "Don't": recipe.dont,
+        **do_and_dont(recipe),
         "Why": "" if _COUNT.search(recipe.why) else recipe.why,
         "Example": code(recipe.example.file) if recipe.example and has_example else "",
     }

@@ -14,7 +14,7 @@ from stillroom.knowledge.agreed import OnError, read_agreed
 from stillroom.knowledge.packs import all_packs, pack_rules
 from stillroom.knowledge.recipe import APPROVED, Recipe
 from stillroom.knowledge.stored import merged, stored_recipes
-from stillroom.knowledge.wording import counts, title_says
+from stillroom.knowledge.wording import counts, mend
 from stillroom.source.settings import CONFIG_PATH, read_config
 
 
@@ -45,7 +45,7 @@ def as_rules(recipe: Recipe, approved: bool) -> Iterator[Rule]:
         yield Rule(
             id=recipe.id,
             title=recipe.title,
-            mend="" if title_says(recipe, recipe.do) else recipe.do,
+            mend=mend(recipe),
             check=replace(check, once=False) if once else check,
             once=once,
             scope=recipe.scope,

@@ -19,8 +19,13 @@ def counts(recipe: Recipe) -> str:
     return f"{following}, " + {0: "no exception", 1: "1 doesn't"}.get(recipe.exceptions, f"{recipe.exceptions:,} don't")
 
 
-def title_says(recipe: Recipe, text: str) -> bool:
-    return text.rstrip(". ").casefold() in recipe.title.casefold()
+def mend(recipe: Recipe) -> str:
+    """Its `do`, unless the title says that already."""
+    return "" if recipe.do.rstrip(". ").casefold() in recipe.title.casefold() else recipe.do
+
+
+def do_and_dont(recipe: Recipe) -> dict[str, str]:
+    return {"Do": recipe.do if recipe.dont else mend(recipe), "Don't": recipe.dont}
 
 
 def is_unreviewed(recipe: Recipe) -> bool:
@@ -43,8 +48,7 @@ def recipe_fields(recipe: Recipe) -> list[tuple[str, str]]:
     fields = {
         "State": f"{state} ({recipe.reason})" if recipe.reason else state,
         "When": recipe.when,
-        "Do": "" if title_says(recipe, recipe.do) else recipe.do,
-        "Don't": recipe.dont,
+        **do_and_dont(recipe),
         "Why": recipe.why,
         "Covers": scope_in_words(recipe.scope),
         "Counts": counts(recipe),
