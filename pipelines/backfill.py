@@ -19,8 +19,8 @@ from stillroom.pipelines.jobs import RETRIES, bootstrap_config
 from stillroom.pipelines.retries import attempts_in, is_owed_a_retry
 from stillroom.pipelines.runner import Runner, open_runner
 from stillroom.resources.bootstrap import Options
-from stillroom.resources.claude import sharing_one_cap
 from stillroom.resources.repositories import pull, trees_of
+from stillroom.resources.spending import sharing_one_cap
 from stillroom.store.roster import Entry, Roster
 
 _POLL_SECONDS = 1

@@ -1,11 +1,8 @@
-"""The Claude analyst's part in a bootstrap: the order of its work, its pool, its report and its estimate."""
+"""The Claude analyst's part in a bootstrap: the order of its work, its memories, its report and its estimate."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -21,31 +18,16 @@ from stillroom.memory.model import Candidate
 from stillroom.resources.bootstrap import Bootstrap, Options
 from stillroom.resources.cells import Cell, produce_cell
 from stillroom.resources.progress import Step, tell
+from stillroom.resources.spending import ledger_of, pool_slot
 from stillroom.source.workspace import Workspace
 from stillroom.store.database import open_database
 from stillroom.store.home import write_atomically
-from stillroom.store.superseding import liveness, new_token
 
 if TYPE_CHECKING:
-    import dagster as dg
-
     from stillroom.analysts.claude.run import Run
     from stillroom.tools import GraphView
 
-POOL = "claude"
-"""Its limit is how many repositories may talk to the API at once. It starts at one."""
 _REPORT = "claude.json"
-_backfill: ContextVar[str] = ContextVar("backfill", default="")
-
-
-@contextmanager
-def sharing_one_cap() -> Iterator[None]:
-    """For a backfill whose runs are all in this process."""
-    reset = _backfill.set(new_token())
-    try:
-        yield
-    finally:
-        _backfill.reset(reset)
 
 
 def in_turn(bootstrap: Bootstrap, analyst: Analyst, due: Sequence[str], stages: Collection[str]) -> Iterator[str]:
@@ -59,8 +41,8 @@ def in_turn(bootstrap: Bootstrap, analyst: Analyst, due: Sequence[str], stages: 
     # The miner's recipes go into the evidence packs, and stay whatever becomes of the model's.
     mined = [recipe for dimension in due for recipe in produce_cell(bootstrap, miner, dimension).recipes]
     study, settings = Study(workspace, bootstrap.graph, bootstrap.work), Settings.read(options.model, options.token_cap)
-    with _pool_slot(bootstrap) as dagster_run:
-        ledger = Ledger(open_database(workspace.home), _ledger_of(dagster_run))
+    with pool_slot(bootstrap) as dagster_run:
+        ledger = Ledger(open_database(workspace.home), ledger_of(dagster_run))
         analyst.run = run = Run(study, settings, mined, workspace.claim.check, ledger)
         for tier in run.fill(due, options.full, "produce" in stages, _started):
             for dimension in tier:
@@ -128,15 +110,6 @@ def estimate(workspace: Workspace, options: Options) -> Estimate:
     return Estimate(settings.model, settings.token_cap, due, kept, turns, likely, most)
 
 
-def _ledger_of(run: dg.DagsterRun) -> str:
-    """The cap is for what a person set going, however many runs that takes, and for a day of what nobody did."""
-    if backfill := _backfill.get() or run.tags.get("dagster/backfill"):
-        return backfill
-    if "dagster/sensor_name" in run.tags:
-        return time.strftime("automatic runs of %Y-%m-%d", time.gmtime())
-    return run.run_id
-
-
 def _started(dimension: str) -> None:
     tell(Step("dimension", dimension, "filling"))
 
@@ -162,39 +135,3 @@ def _modules(view: GraphView) -> list[str]:
     from stillroom.delivery.outline import by_importance
 
     return [module.name for module in by_importance(view.panorama)]
-
-
-@contextmanager
-def _pool_slot(bootstrap: Bootstrap) -> Iterator[dg.DagsterRun]:
-    """A step's own pool is fixed before its analyst is known, and would hold up the miner too."""
-    import dagster as dg  # Publishing and `--dry-run` use this module without Dagster.
-
-    context = dg.OpExecutionContext.get()
-    instance, run_id, slots = context.instance, context.run.run_id, context.instance.event_log_storage
-    # What failed would be paid for again.
-    instance.add_run_tags(run_id, {"dagster/max_retries": "0"})
-    if not slots.supports_global_concurrency_limits:
-        yield context.run
-        return
-    if POOL not in slots.get_concurrency_keys():
-        slots.set_concurrency_slots(POOL, 1)
-    try:
-        while not slots.claim_concurrency_slot(POOL, run_id, POOL).is_claimed:
-            tell(Step("phase", f"waiting for the {POOL} pool", "filling"))
-            bootstrap.workspace.claim.check()
-            for holder in slots.get_concurrency_info(POOL).active_run_ids:
-                if _has_ended(instance.get_run_by_id(holder), bootstrap.workspace):
-                    slots.free_concurrency_slot_for_step(holder, POOL)
-            time.sleep(1)
-        yield context.run
-    finally:
-        slots.free_concurrency_slot_for_step(run_id, POOL)
-
-
-def _has_ended(run: dg.DagsterRun | None, workspace: Workspace) -> bool:
-    """A run that was killed never gives its slot back."""
-    from stillroom.resources.store import TOKEN_TAG
-
-    if run is None or run.is_finished:
-        return True
-    return TOKEN_TAG in run.tags and liveness(workspace.home, run.tags[TOKEN_TAG]) == "killed"

@@ -177,6 +177,11 @@ CREATE TABLE text_vectors (
 	vector BLOB NOT NULL, 
 	PRIMARY KEY (namespace, shelf, position, model)
 );
+CREATE TABLE token_spending (
+	ledger TEXT NOT NULL, 
+	tokens BIGINT NOT NULL, 
+	PRIMARY KEY (ledger)
+);
 CREATE TABLE transcript_files (
 	agent TEXT NOT NULL, 
 	path TEXT NOT NULL, 
