@@ -85,6 +85,11 @@ def test_an_uncommitted_rename_counts(repo):
     assert findings(repo, "Use `open_store`.\n") == [(1, "symbol", "open_store", "connect")]
 
 
+def test_in_a_shell_session_the_commands_count_and_their_output_does_not(repo):
+    text = "```sh\n> make lnt\napp/old_name.py\n$ cat \\\n  app/old_name.py\nutil/\n```\n```\napp/old_name.py\n```\n"
+    assert [line for line, *_ in findings(repo, text)] == [2, 5, 9]
+
+
 def test_a_no_break_space_reads_as_a_space(repo):
     assert findings(repo, "Run `make\u00a0nothing`.\n") == findings(repo, "Run `make nothing`.\n") != []
 

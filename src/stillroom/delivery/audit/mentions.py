@@ -10,6 +10,7 @@ Kind = Literal["path", "symbol", "command"]
 MAX_LINE = 4_000
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})\s*([\w+-]*)[^`]*")
 _SHELLS = ("", "sh", "bash", "zsh", "shell", "console", "text", "txt", "plaintext", "powershell", "fish", "tree")
+_PROMPT = re.compile(r"^\s*[$>%\u276f] ")
 _SPAN = re.compile(r"`([^`]+)`")
 _LINK = re.compile(r"\]\(<?(?:mdc:)?([^()\s<>#?:]+)(?:#[^()\s]*)?>?\)|(?<!\S)@([\w./-]+\.md)\b")
 _ADDRESS = re.compile(r"\b\w{2,10}://\S+")
@@ -66,12 +67,18 @@ class Mention(NamedTuple):
 
 
 def mentions(text: str) -> Iterator[Mention]:
-    fence, is_shell = "", False
+    fence, is_shell, prompted = "", False, ""
     for number, line in enumerate(re.split(r"[\r\n]", text), 1):
         line, marker = _ADDRESS.sub("", line[:MAX_LINE]), _FENCE.fullmatch(line[:MAX_LINE])
         if marker and (not fence or (marker[1].startswith(fence) and not marker[2])):
             fence, is_shell = "" if fence else marker[1], marker[2].lower() in _SHELLS
+            prompted = ""
         elif fence and is_shell:
+            # In a session with prompts, the other lines are what a command printed on some earlier day.
+            if _PROMPT.match(line) or prompted.endswith("\\"):
+                line = prompted = _PROMPT.sub("", line)
+            elif prompted:
+                continue
             yield from _commands(number, line.partition(" #")[0], certain=not _SUPPOSED.search(line))
             yield from _paths(number, line, certain=False)
         elif not fence:
