@@ -44,6 +44,16 @@ def test_roles_layers_cycles_and_hot_spots(make_repo):
     assert msgspec.convert(json.loads(repo.cli("panorama", "--json").out), Panorama) == panorama
 
 
+def test_a_commit_counts_although_the_graph_stays(make_repo):
+    repo = make_repo(FILES)
+    repo.commit({"shop/db/rows.py": "A = 1\n"})
+    repo.write(edit := {"shop/db/rows.py": "A = 2\n"})
+    before = repo.project.panorama()
+    assert repo.project.panorama() == before
+    repo.commit(edit)
+    assert [found.churn[0].count for found in (before, repo.project.panorama())] == [2, 3]
+
+
 def test_a_plain_folder_of_only_tests_is_still_described(make_repo):
     result = make_repo({"tests/test_a.py": "def test_a(): ...\n"}, git=False).cli("panorama")
     assert (result.code, result.err) == (0, "")

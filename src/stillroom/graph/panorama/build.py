@@ -24,7 +24,7 @@ _DEFERRED_WEIGHT, _INHERITING_WEIGHT = 0.2, 5
 _LIBRARY_ROOT = r"(^|/)(__init__\.py|index\.[cm]?[jt]sx?|lib\.rs)$"
 
 
-def build_panorama(workspace: Workspace, snapshot: Snapshot) -> Panorama:
+def describe(workspace: Workspace, snapshot: Snapshot) -> Panorama:
     files = with_tooling(snapshot.table("files")).join(snapshot.table("module_files"), "path", maintain_order="left")
     # A repository of nothing but tests or examples is described by those.
     source = files.filter(role="source") if (files["role"] == "source").any() else files
