@@ -56,8 +56,9 @@ def show(workspace: Workspace, snapshot: Snapshot, lookup: Lookup, symbol: str, 
         "overloads": [other for other in entities if other != entity],
         "members": lookup.children.get(entity, []),
     }
+    upward = lookup.links_from({entity}, *_INVERSES)
     for kind, inverse in _INVERSES.items():
-        related[LINK_KINDS[kind]] = [lookup.targets[link] for link in lookup.links_from({entity}, kind)]
+        related[LINK_KINDS[kind]] = [lookup.targets[link] for link in upward if lookup.link_kinds[link] == kind]
         related[inverse] = [lookup.sources[link] for link in lookup.links_to(entity, kind)]
     shown = {name: list(map(lookup.place, found[:MAX_RELATED])) for name, found in related.items() if found}
     left_out = {name: len(found) - MAX_RELATED for name, found in related.items() if len(found) > MAX_RELATED}
