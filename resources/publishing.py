@@ -1,6 +1,7 @@
 """The end of a bootstrap: its cells become the published knowledge, and its outcome is recorded."""
 
 from stillroom.analysts.claude.settings import CLAUDE
+from stillroom.knowledge.agreed import read_agreed
 from stillroom.knowledge.audit import Audit
 from stillroom.knowledge.consolidation import Consolidated, consolidate
 from stillroom.knowledge.stored import write_knowledge
@@ -15,7 +16,10 @@ from stillroom.store.snapshots import Snapshot, fingerprint
 
 def publish_knowledge(bootstrap: Bootstrap) -> tuple[Snapshot, Consolidated, upkeep.Consolidated]:
     workspace, cells = bootstrap.workspace, current_cells(bootstrap)
-    kept = consolidate(bootstrap.sources, [recipe for cell in cells for recipe in cell.recipes])
+    recipes = [recipe for cell in cells for recipe in cell.recipes]
+    # Measuring one recipe that the miner did not count reads every file.
+    name = f"consolidated-{fingerprint(recipes, read_agreed(workspace, lambda _: None))}"
+    kept = bootstrap.once(name, Consolidated, lambda: consolidate(bootstrap.sources, recipes))
     findings = bootstrap.work.record("guard", Audit).findings if bootstrap.work.has_record("guard") else []
     snapshot = workspace.snapshots.start(
         "knowledge", fingerprint(bootstrap.ticket.stamp, cells, kept.recipes, findings)
