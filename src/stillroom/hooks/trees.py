@@ -22,6 +22,4 @@ def project_of(file: Path, here: Project) -> Project | None:
         return here
     if root is None:
         return None
-    project = project_at(root)
-    other = project.workspace
-    return project if other.identity.repository == own.identity.repository or other.snapshots.current("graph") else None
+    return project if here.may_reach(project := project_at(root)) else None

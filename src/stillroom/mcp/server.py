@@ -79,16 +79,14 @@ class Projects:
 
     def _permitted(self, path: Path) -> Project:
         """A model names the path, and must not get to read through us whatever folder it likes."""
-        own = Project(self._folder).workspace
+        own = (here := Project(self._folder)).workspace
         folder = (path.parent if path.is_file() else path).resolve()
         if folder.is_relative_to(own.root):
             return Project(folder if checkout_of(folder) else own.root)
         known = Registry(own.home).roots().values()
-        if checkout_of(folder) or any(map(folder.is_relative_to, known)):
-            project = Project(folder)
-            other = project.workspace
-            if other.identity.repository == own.identity.repository or other.snapshots.current("graph"):
-                return project
+        is_project = checkout_of(folder) or any(map(folder.is_relative_to, known))
+        if is_project and here.may_reach(project := Project(folder)):
+            return project
         raise UsageError(
             f"{folder} is neither a worktree of {own.root} nor a repository that stillroom knows; leave `path` out, or "
             "ask the user to run `stillroom bootstrap` there"
