@@ -8,6 +8,8 @@ from stillroom.errors import UsageError
 from stillroom.gateway.settings import key_path, own_key, read_tuning
 from stillroom.memory.extraction import extract_statements
 from stillroom.memory.tuning import Tuning
+from stillroom.store.database import open_database
+from stillroom.store.tables.memory import sessions
 
 AT_ONCE = {"everyNConversations": 1, "l2DelayAfterL1Seconds": 0, "l2MinIntervalSeconds": 0}
 RULES = ["Never skip the tests.", "Always squash commits.", "Never deploy on Friday.", "Always log exceptions."]
@@ -46,11 +48,15 @@ def test_l2_rests_between_runs(start):
     assert (RULES[0] in scene_text(gateway), RULES[1] in scene_text(gateway)) == (True, False)
 
 
-def test_l2_rechecks_after_a_productive_run(start):
-    gateway = start(pipeline=AT_ONCE | {"l2MinIntervalSeconds": 900, "l2MaxIntervalSeconds": 1})
+def test_l2_rechecks_after_a_productive_run(start, home):
+    gateway = start(pipeline=AT_ONCE | {"l2MinIntervalSeconds": 900, "l2MaxIntervalSeconds": 600})
     gateway.say(RULES[0])
     gateway.settle()
     gateway.say(RULES[1])
+    gateway.settle()
+    assert RULES[1] not in scene_text(gateway)
+    with open_database(home).writing() as connection:  # Ten minutes pass.
+        connection.execute(sessions.update().values(l2_recheck=sessions.c.l2_recheck - 600_000))
     gateway.until(lambda: RULES[1] in scene_text(gateway))
 
 
