@@ -4,6 +4,7 @@ import polars as pl
 
 from stillroom.assets.metadata import Result, checked, counts, described, made, markdown_table, reasons
 from stillroom.graph.scan import CALL_TABLES, ENTITY_TABLES, Scan
+from stillroom.guard.facts.stored import StoredSites
 from stillroom.resources.bootstrap import Bootstrap
 
 LEAST_PARSED = 0.9
@@ -42,8 +43,7 @@ def ast(bootstrap: Bootstrap) -> Result:
 
 def entity_graph(bootstrap: Bootstrap) -> Result:
     """Modules, types and functions, and how they contain, inherit from and refer to each other."""
-    # The calls are resolved in the same pass, which loads each file once.
-    bootstrap.advance(lambda scan: scan.link(*ENTITY_TABLES, *CALL_TABLES))
+    bootstrap.advance(_link_and_read_sites)
     graph = bootstrap.graph
     return made(
         bootstrap.ticket.stamp,
@@ -51,6 +51,13 @@ def entity_graph(bootstrap: Bootstrap) -> Result:
         entities=counts(graph, "entities", "kind"),
         edges=counts(graph, "relations", "kind"),
     )
+
+
+def _link_and_read_sites(scan: Scan) -> None:
+    """The calls, and the sites that the miner counts, come from the same pass, which resolves each file once."""
+    sites = StoredSites(scan.sources)
+    if read := scan.link(*ENTITY_TABLES, *CALL_TABLES, also=sites.reader):
+        sites.keep(read)
 
 
 def call_graph(bootstrap: Bootstrap) -> Result:

@@ -1,6 +1,5 @@
 """One bootstrap of one working tree. All that it has done is in the store, so any process can take it further."""
 
-import sqlite3
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -107,7 +106,7 @@ class Bootstrap:
         try:
             with lock(self.workspace.folder / "scan.lock"), bulk_work():
                 return step(self._scan)
-        except (TreeChangedError, sqlite3.DatabaseError, msgspec.DecodeError):
+        except (TreeChangedError, msgspec.DecodeError):
             # A whole scan knows how to start again; on its finished graph, the step has only to report.
             finished = scan(self.workspace, self.ticket.options.max_files, self.ticket.options.full).snapshot
             self._scan = Scan(self.workspace, self.workspace.snapshots.open("graph", finished))

@@ -7,6 +7,8 @@ from polars.testing import assert_frame_equal
 
 from stillroom import Project
 from stillroom.graph import linking
+from stillroom.graph.sources import Sources
+from stillroom.guard.facts.stored import StoredSites
 
 NAMES = ["alpha", "beta", "gamma", "delta"]
 TYPES = ["Oak", "Elm", "Ash", "Fir"]
@@ -81,6 +83,12 @@ def tables(project):
     return {path.stem: snapshot.table(path.stem) for path in snapshot.path.glob("*.parquet")}
 
 
+def sites(project):
+    sources = Sources.of(project.workspace, project.workspace.snapshots.current("graph"))
+    stored = StoredSites(sources)
+    return [stored.of(path) for path in stored.read(sources.files)]
+
+
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("extension", LANGUAGES)
 def test_random_edits_renames_and_deletions(make_repo, tmp_path, extension, seed):
@@ -115,6 +123,7 @@ def test_random_edits_renames_and_deletions(make_repo, tmp_path, extension, seed
         expected = tables(clean)
         for name, table in tables(incremental).items():
             assert_frame_equal(table, expected[name])
+        assert sites(incremental) == sites(clean)
         resolved += expected["calls"]["target"].count()
     assert resolved > 5
 
@@ -129,7 +138,7 @@ def test_an_edit_resolves_only_the_files_that_it_can_affect(make_repo, monkeypat
     )
     repo.project.scan()
     stale_sets, link = [], linking.link
-    monkeypatch.setattr(linking, "link", lambda *arguments: stale_sets.append(arguments[-1]) or link(*arguments))
+    monkeypatch.setattr(linking, "link", lambda *arguments: stale_sets.append(arguments[4]) or link(*arguments))
 
     repo.write({"tools.py": "\ndef saw():\n    print(2)\n\ndef axe(): ...\n"}).project.scan()
     repo.write({"tools.py": "\ndef saw():\n    print(2)\n\ndef plane(): ...\n"}).project.scan()

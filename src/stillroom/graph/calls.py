@@ -1,5 +1,6 @@
 """The calls of a file, each with its target."""
 
+import time
 from collections.abc import Iterator
 
 from stillroom.graph.resolve import Resolver
@@ -9,15 +10,22 @@ from stillroom.graph.resolve.values import Outside
 from stillroom.graph.tables import Row
 from stillroom.syntax.facts import Result
 
+MAX_SECONDS = 60
+"""For the calls of one file. The largest files that are read take a second or two."""
+CUT_SHORT = "cut short"
+
 
 def targets_in(resolver: Resolver, unit: Unit) -> list[Target]:
     """The target of each of a file's calls."""
-    targets = []
-    for index in range(len(unit.facts.calls)):
+    count, deadline = len(unit.facts.calls), time.thread_time() + MAX_SECONDS
+    targets = [Target(reason=CUT_SHORT)] * count
+    for index in range(count):
+        if index % 64 == 63 and time.thread_time() > deadline:
+            break
         try:
-            targets.append(resolver.calls.target(unit, index))
+            targets[index] = resolver.calls.target(unit, index)
         except RecursionError:  # A chain of hundreds of inferred types costs this one call.
-            targets.append(Target())
+            continue
     return targets
 
 
@@ -39,4 +47,5 @@ def call_rows(resolver: Resolver, unit: Unit) -> Iterator[Row]:
         elif call.name:
             external = target.callee.name if type(target.callee) is Outside else None
             reason = "external" if external else "local" if target.callee else "unknown"
+            reason = CUT_SHORT if target.reason == CUT_SHORT else reason
             yield path, call.line, call.name, None, None, None, reason, callers[call.scope], None, external, None

@@ -5,12 +5,10 @@ import polars as pl
 from stillroom.graph.sources import Sources
 from stillroom.graph.tables import frame
 from stillroom.source.manifests import package_finder
-from stillroom.source.roles import assign_roles
 
 
 def files_table(sources: Sources) -> pl.DataFrame:
-    files = sources.files
-    roles = assign_roles(files, {path for path, file in files.items() if file.generated})
+    files, roles = sources.files, sources.roles
     package_of = package_finder(sources.declared[0])
     rows = [
         (path, file.language, roles[path], package and package.name, file.size, file.lines, file.hash)

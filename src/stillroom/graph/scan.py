@@ -22,7 +22,7 @@ from stillroom.store.snapshots import Snapshot, fingerprint
 from stillroom.syntax.languages import LANGUAGE_NAMES, language_name
 
 if TYPE_CHECKING:
-    from stillroom.graph.sources import Sources
+    from stillroom.graph.sources import FileReader, Sources
 
 ATTEMPTS = 3
 ENTITY_TABLES = ("entities", "relations")
@@ -98,11 +98,12 @@ class Scan:
         self.snapshot.write_record("parsing", parsing)
         return parsing
 
-    def link(self, *tables: str) -> None:
-        if missing := [table for table in tables if not self.snapshot.has_table(table)]:
-            from stillroom.graph.linking import link
+    def link(self, *tables: str, also: FileReader | None = None) -> dict[str, bytes]:
+        """Returns what `also` read from each file that had to be resolved."""
+        from stillroom.graph.linking import link
 
-            link(self.sources, self.snapshot, missing, *self._reusable)
+        missing = [table for table in tables if not self.snapshot.has_table(table)]
+        return link(self.sources, self.snapshot, missing, *self._reusable, also) if missing else {}
 
     def finish(self) -> None:
         """Add the modules and their dependencies, and publish."""
@@ -125,7 +126,10 @@ class Scan:
         parent = None if self._origin.full else self.workspace.snapshots.current("graph")
         if parent is None or parent.record("origin", Origin).version != code_version():
             return None, None
-        return parent, stale_files(self.sources, Sources.of(self.workspace, parent), parent)
+        before = Sources.of(self.workspace, parent)
+        return parent, stale_files(
+            self.sources, before, lambda: parent.table("imports", ["file", "module"]).unique().rows()
+        )
 
 
 def survey_tree(workspace: Workspace, max_files: int | None = None) -> Survey:
@@ -146,9 +150,7 @@ def scan(workspace: Workspace, max_files: int | None = None, full: bool = False)
     if current and not full and current.id.startswith(_snapshot_id(survey)):
         return _report(current, survey, False, 0, seconds)
 
-    import sqlite3
-
-    from stillroom.store.fact_cache import FILE_NAME
+    from stillroom.store.fact_cache import FactCache
     from stillroom.syntax.parsing import TreeChangedError
     from stillroom.syntax.pool import bulk_work
 
@@ -158,8 +160,8 @@ def scan(workspace: Workspace, max_files: int | None = None, full: bool = False)
                 return _build(workspace, survey, full, seconds)
             except TreeChangedError:
                 survey = survey_tree(workspace, max_files)
-            except (sqlite3.DatabaseError, msgspec.DecodeError):
-                (workspace.folder / FILE_NAME).unlink(missing_ok=True)
+            except msgspec.DecodeError:
+                FactCache(workspace.folder).discard()
         return _build(workspace, survey, full, seconds)
 
 
@@ -182,7 +184,8 @@ def _snapshot_id(survey: Survey) -> str:
 
 def _report(snapshot: Snapshot, survey: Survey, changed: bool, parsed: int, seconds: dict[str, float]) -> ScanReport:
     languages = dict(Counter(file.language for file in survey.files).most_common())
-    skipped = snapshot.record("parsing", Parsing).skipped
+    cut_short = dict.fromkeys(snapshot.record("cut_short", list[str]), "some of its calls took too long to resolve")
+    skipped = snapshot.record("parsing", Parsing).skipped | cut_short
     return ScanReport(snapshot.id, changed, len(survey.files), languages, parsed, skipped, seconds)
 
 

@@ -1,7 +1,8 @@
 """The facts of one snapshot's files, from the cache, and resolvers over them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property, lru_cache, partial
+from itertools import chain
 from typing import ClassVar, TypeVar
 
 import msgspec
@@ -12,15 +13,17 @@ from stillroom.graph.resolve.index import Index
 from stillroom.graph.resolve.unit import Unit
 from stillroom.graph.version import code_version
 from stillroom.source.manifests import Package, read_packages
+from stillroom.source.roles import assign_roles
 from stillroom.source.survey import SourceFile, Survey
 from stillroom.source.workspace import Workspace
 from stillroom.store.fact_cache import FactCache
 from stillroom.store.snapshots import Snapshot
 from stillroom.syntax.facts import Facts, Summary
-from stillroom.syntax.parsing import parse_files, parse_text, read_unchanged
+from stillroom.syntax.parsing import Parsed, parse_files, parse_some, parse_text, read_unchanged
 from stillroom.syntax.pool import batched, bulk_work, in_parallel, worker_count
 
 T = TypeVar("T")
+FileReader = Callable[[Resolver, Unit], bytes]
 
 POOL_FROM_BYTES = 1_200_000
 """Below this, what each worker loads again for itself costs more than sharing the work saves."""
@@ -50,6 +53,10 @@ class Sources:
         return FactCache(self.workspace.folder)
 
     @cached_property
+    def roles(self) -> dict[str, str]:
+        return assign_roles(self.files, {path for path, file in self.files.items() if file.generated})
+
+    @cached_property
     def manifests(self) -> dict[str, str]:
         """Their text, which is never stored: a manifest can hold a token."""
         return {path: read_unchanged(self.workspace.root, path, known) for path, known in self.survey.manifests.items()}
@@ -62,21 +69,36 @@ class Sources:
     @cached_property
     def summaries(self) -> dict[str, Summary]:
         self.parse()
-        return self.summaries
+        return {path: _decode_summary(self._encoded_summaries[cache_key(file)]) for path, file in self.files.items()}
 
     def parse(self, meanwhile: Callable[[], object] = tuple, again: bool = False) -> int:
         """Parse what the cache lacks, and say how many files that was."""
-        known = {} if again else self.cache.summaries()
-        keys = {path: cache_key(file) for path, file in self.files.items()}
-        missing = list({key: self.files[path] for path, key in keys.items() if key not in known}.values())
-        if missing:
-            with self.cache.adding() as add:
-                for batch in parse_files(self.workspace.root, missing, meanwhile):
-                    entries = [(cache_key(parsed.file), parsed.summary, parsed.facts) for parsed in batch]
-                    known.update(entry[:2] for entry in entries)
-                    add(entries)
-        self.summaries = {path: _decode_summary(known[key]) for path, key in keys.items()}
+        if again:
+            self._encoded_summaries.clear()
+        if missing := self._unparsed():
+            self._keep(parse_files(self.workspace.root, missing, meanwhile))
         return len(missing)
+
+    def parse_during(self, other_work: Callable[[], object]) -> None:
+        """Fill the cache for as long as a wait lasts that would leave other cores idle."""
+        if parsed := parse_some(self.workspace.root, self._unparsed(), other_work):
+            self._keep(parsed)
+
+    @cached_property
+    def _encoded_summaries(self) -> dict[str, bytes]:
+        """By cache key."""
+        return self.cache.summaries()
+
+    def _unparsed(self) -> list[SourceFile]:
+        by_key = {cache_key(file): file for file in self.files.values()}
+        return [file for key, file in by_key.items() if key not in self._encoded_summaries]
+
+    def _keep(self, batches: Iterable[list[Parsed]]) -> None:
+        with self.cache.adding() as add:
+            for batch in batches:
+                entries = [(cache_key(parsed.file), parsed.summary, parsed.facts) for parsed in batch]
+                self._encoded_summaries.update(entry[:2] for entry in entries)
+                add(entries)
 
     def forget_unused(self) -> None:
         """Drop the facts that no kept snapshot refers to, once there are enough of them to matter."""
@@ -102,6 +124,9 @@ class Sources:
 
         return Resolver(Index(summaries, load, self.declared[0], self.manifests))
 
+    def read_each(self, read: FileReader, paths: list[str]) -> dict[str, bytes]:
+        return dict(chain.from_iterable(self.map_files(partial(_read_each, read), paths)))
+
     def map_files(self, work: Callable[[Resolver, Iterator[Unit]], T], paths: list[str]) -> Iterator[T]:
         """Apply a module-level function to the resolved files, batch by batch and in order; in parallel if it pays.
 
@@ -119,6 +144,10 @@ class Sources:
             if result is None:
                 raise StillroomError("a worker process was killed, perhaps for lack of memory; run the command again")
             yield result
+
+
+def _read_each(read: FileReader, resolver: Resolver, units: Iterator[Unit]) -> list[tuple[str, bytes]]:
+    return [(unit.path, read(resolver, unit)) for unit in units]
 
 
 def _apply(work: Callable[[Resolver, Iterator[Unit]], T], resolver: Resolver, paths: list[str]) -> T:

@@ -5,6 +5,7 @@ outline changed, or one whose outline mentions such a name, and so on.
 """
 
 import re
+from collections.abc import Callable, Iterable
 
 import msgspec
 
@@ -12,7 +13,6 @@ from stillroom.graph.outline import Entry, outline
 from stillroom.graph.resolve.index import Index
 from stillroom.graph.resolve.unit import Unit
 from stillroom.graph.sources import Sources, cache_key
-from stillroom.store.snapshots import Snapshot
 from stillroom.syntax.languages import language_for
 from stillroom.syntax.parsing import TreeChangedError
 
@@ -20,10 +20,12 @@ from stillroom.syntax.parsing import TreeChangedError
 MAX_STALE_SHARE = 0.25
 MAX_CHANGED_NAMES = 60
 ALWAYS_WORTH_FINDING_OUT = 100
+Imports = Callable[[], Iterable[tuple[str, str]]]
+"""Gives each file of before, with each module that it imports."""
 
 
-def stale_files(sources: Sources, before: Sources, parent: Snapshot) -> set[str] | None:
-    """The files whose rows in the parent snapshot no longer hold; None if that may be any of them."""
+def stale_files(sources: Sources, before: Sources, imports: Imports) -> set[str] | None:
+    """The files that may not resolve as they did before; None if that may be any of them."""
     if sources.survey.manifests != before.survey.manifests:
         return None
     before.manifests = sources.manifests
@@ -37,7 +39,7 @@ def stale_files(sources: Sources, before: Sources, parent: Snapshot) -> set[str]
         names = _changed_names(changed, sources, before)
         moved = {path for path in changed if _place(before, path) != _place(sources, path)}
         if moved:
-            redirected = _redirected_imports(index, before.resolver().index, parent, set(new) - changed)
+            redirected = _redirected_imports(index, before.resolver().index, imports, set(new) - changed)
             if redirected is None:
                 return None
             changed.update(redirected)
@@ -90,7 +92,7 @@ def _path_names(path: str, sources: Sources, before: Sources) -> set[str]:
     return names - {"__init__"}
 
 
-def _redirected_imports(new: Index, old: Index, parent: Snapshot, kept: set[str]) -> dict[str, set[str]] | None:
+def _redirected_imports(new: Index, old: Index, imports: Imports, kept: set[str]) -> dict[str, set[str]] | None:
     """For each untouched file with imports that now lead elsewhere, the names that they bind."""
     for path in kept:
         family = language_for(path).family
@@ -98,11 +100,11 @@ def _redirected_imports(new: Index, old: Index, parent: Snapshot, kept: set[str]
         if now.of(path) != then.of(path) or list(now.ambient(path)) != list(then.ambient(path)):
             return None
     redirected: dict[str, set[str]] = {}
-    for path, module in parent.table("imports", ["file", "module"]).unique().iter_rows():
+    for path, module in imports():
         if path in kept and new.destination(path, module) != old.destination(path, module):
-            imports = [imported for imported in new.unit(path).facts.imports if imported.module == module]
+            moved = [imported for imported in new.unit(path).facts.imports if imported.module == module]
             redirected.setdefault(path, set()).update(
-                "*" if imported.name == "*" else imported.alias or module.partition(".")[0] for imported in imports
+                "*" if imported.name == "*" else imported.alias or module.partition(".")[0] for imported in moved
             )
     return redirected
 

@@ -1,4 +1,4 @@
-"""The version of the code that derives a graph. What another version derived is built again."""
+"""The version of the code that derives a graph and its sites. What another version derived is built again."""
 
 import os
 import zlib
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from stillroom import __version__
 
-_DERIVING_PACKAGES = ("source", "syntax", "graph")
+_DERIVING_PACKAGES = ("source", "syntax", "graph", "guard/facts")
 
 
 @cache

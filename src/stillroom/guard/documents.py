@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 from stillroom.graph.sources import Sources
+from stillroom.guard.facts.check import FactCheck
+from stillroom.guard.facts.table import SiteTable
 from stillroom.source.roles import assign_roles
 from stillroom.source.text import read_text
 from stillroom.syntax.languages import language_for, language_name
@@ -19,9 +21,11 @@ if TYPE_CHECKING:
 
     from stillroom.graph.resolve import Resolver
     from stillroom.graph.resolve.unit import Unit
-    from stillroom.guard.facts.judge import FileJudge
+    from stillroom.guard.facts.stored import StoredSites
+    from stillroom.guard.model import Rule
     from stillroom.guard.scope import Scope
 
+_MANY_FILES = 100
 _COMPONENTS = ("vue", "svelte")
 _CODE_IN_TEXT = ("interpolat", "substitution")
 _TEXT = ("comment", "string", "heredoc", "jsx_text", "regex")
@@ -34,6 +38,7 @@ class Tree:
     def __init__(self, sources: Sources, earlier: Mapping[str, str] | None = None) -> None:
         self.sources = sources
         self.earlier = earlier or {}
+        self.stored_sites: dict[str, StoredSites] = {}
 
     @cached_property
     def resolver(self) -> Resolver:
@@ -47,6 +52,21 @@ class Tree:
 
     def covered_by(self, scope: Scope, path: str) -> bool:
         return scope.covers(path, language_name(path), self.roles[path])
+
+    def may_hold_sites_for(self, scope: Scope, path: str) -> bool:
+        """A source file can hold tests, which only its facts tell apart."""
+        role = self.roles[path]
+        return self.covered_by(scope, path) or (role == "source" and scope.covers(path, language_name(path), "test"))
+
+    def expect(self, paths: Collection[str], rules: list[Rule]) -> None:
+        """Before many files are judged: their sites then come from the store, or are read on every core."""
+        scopes = {rule.scope for rule in rules if isinstance(rule.check, FactCheck)}
+        if scopes and not self.earlier and len(paths) >= _MANY_FILES:
+            from stillroom.guard.facts.stored import StoredSites
+
+            stored = StoredSites(self.sources)
+            asked = (path for path in paths if any(self.may_hold_sites_for(scope, path) for scope in scopes))
+            self.stored_sites = dict.fromkeys(stored.read(asked), stored)
 
     def open(self, path: str) -> Document:
         return Document(self, path, self.earlier.get(path))
@@ -79,10 +99,11 @@ class Document:
         return self.tree.resolver.index.unit(self.path)
 
     @cached_property
-    def fact_judge(self) -> FileJudge:
-        from stillroom.guard.facts.judge import FileJudge
+    def sites(self) -> SiteTable:
+        from stillroom.guard.facts.sites import sites_in
 
-        return FileJudge(self.tree.resolver, self.unit, self.role)
+        stored = self.tree.stored_sites.get(self.path)
+        return SiteTable(stored.of(self.path) if stored else sites_in(self.tree.resolver, self.unit, self.role))
 
     @cached_property
     def pattern_code(self) -> str:

@@ -38,8 +38,10 @@ def on_record(line: str, masked: bool = True) -> str:
 
 
 def hits_in(tree: Tree, paths: Iterable[str], rules: list[Rule]) -> list[Hit]:
+    paths = sorted(paths)
     with bulk_work():
-        return [hit for path in sorted(paths) for hit in _hits(tree.open(path), rules)]
+        tree.expect(paths, rules)
+        return [hit for path in paths for hit in _hits(tree.open(path), rules)]
 
 
 def _hits(document: Document, rules: list[Rule]) -> Iterator[Hit]:

@@ -67,15 +67,15 @@ def is_silenced(rule_id: str, document: Document, line: int) -> bool:
 
 
 def _judge_facts(check: FactCheck, scope: Scope, document: Document) -> list[Site]:
-    # A source file can hold tests, which only its facts tell apart.
-    roles = ("source", "test") if document.role == "source" else (document.role,)
-    if not any(scope.covers(document.path, document.language, role) for role in roles):
+    if not document.tree.may_hold_sites_for(scope, document.path):
         return []
+    from stillroom.guard.facts.judge import judge_sites
+
     summary = document.tree.sources.summaries.get(document.path)
     if summary and summary.failure:
         return [Site(WHOLE_FILE, "uncertain", summary.failure)]
     is_whole = "file" in (check.when.get("kind"), check.forbid.get("kind"))
-    by_state = zip(("pass", "violation", "uncertain"), document.fact_judge.judge(check, scope), strict=True)
+    by_state = zip(("pass", "violation", "uncertain"), judge_sites(document.sites, check, scope), strict=True)
     return [Site(WHOLE_FILE if is_whole else line, state) for state, lines in by_state for line in lines]
 
 

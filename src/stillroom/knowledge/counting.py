@@ -26,6 +26,7 @@ def tallies(sources: Sources, recipes: list[Recipe]) -> list[Tally]:
     tree, counted = Tree(sources), [Tally() for _ in recipes]
     rules = [(rule, tally) for recipe, tally in zip(recipes, counted, strict=True) for rule in as_rules(recipe, False)]
     with bulk_work():
+        tree.expect(sources.files, [rule for rule, _ in rules])
         for path in sources.files if rules else ():
             document = tree.open(path)
             for rule, tally in rules:

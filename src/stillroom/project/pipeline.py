@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from stillroom.errors import UsageError
@@ -30,6 +31,7 @@ class Pipeline(ProjectBase):
     ) -> BootstrapReport:
         """Materialise every asset, redoing only what is due. A dimension that fails is named in the report."""
         from stillroom.graph.scan import Scan, survey_tree
+        from stillroom.graph.sources import Sources
         from stillroom.resources.analysts import make_analyst
         from stillroom.resources.bootstrap import Bootstrap, Options
 
@@ -38,6 +40,8 @@ class Pipeline(ProjectBase):
         survey = survey_tree(self.workspace, max_files)
         if not survey.files:
             Scan.start(self.workspace, survey)  # It says why there is nothing to read, before Dagster is imported.
+        if not full:  # That import takes seconds, on one core.
+            Sources(self.workspace, survey).parse_during(lambda: import_module("stillroom.pipelines.runner"))
 
         from stillroom.pipelines.runner import open_runner
         from stillroom.pipelines.summary import summarise

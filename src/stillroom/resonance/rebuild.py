@@ -23,10 +23,10 @@ from stillroom.resonance.published import current_snapshot
 from stillroom.resonance.rows import Floats
 from stillroom.resonance.sources import Sources
 from stillroom.resonance.strata.errors import publish_advice
+from stillroom.source import settings as settings_file
 from stillroom.source.history import Commit, read_history
 from stillroom.source.secrets import mask
-from stillroom.source.settings import parse_toml
-from stillroom.source.text import content_hash, read_text
+from stillroom.source.text import content_hash
 from stillroom.source.workspace import AGREED_FOLDER, Workspace
 from stillroom.store.database import open_database
 from stillroom.store.home import lock
@@ -69,9 +69,7 @@ def has_new_usage(workspace: Workspace) -> bool:
 
 
 def read_settings(workspace: Workspace) -> Settings:
-    if not workspace.contains(SETTINGS_PATH):
-        return Settings()
-    return parse_toml(read_text(workspace.root / SETTINGS_PATH), Settings, SETTINGS_PATH)
+    return settings_file.read_settings(workspace, SETTINGS_PATH, Settings) or Settings()
 
 
 def _remove_older(workspace: Workspace) -> None:

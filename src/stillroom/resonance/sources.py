@@ -6,6 +6,7 @@ from functools import cache
 
 import polars as pl
 
+from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import SERVED, Recipe
 from stillroom.knowledge.stored import list_recipes
 from stillroom.memory.model import USER
@@ -67,10 +68,11 @@ class Sources:
         in_scope = cache(lambda scope: [file[0] for file in code if scope.covers(*file)])
         for recipe in list_recipes(self.workspace):
             if recipe.state in SERVED:
-                key = self._add(
-                    Item(recipe.id, _summary(recipe), "soul"), (evidence.file for evidence in recipe.evidence)
-                )
-                self._link(key, in_scope(recipe.scope))
+                key = self._add(Item(recipe.id, _summary(recipe), "soul"))
+                self._link(key, (evidence.file for evidence in recipe.evidence))
+                # A command or a version limit is about the repository, and no file calls for it more than another.
+                self._link(key, in_scope(recipe.scope) if recipe.scope != Scope() else ())
+                self.emphasis[key] = self.emphasis.get(key, 1) * (recipe.rank or 1)
                 self._add_body(key, " ".join((recipe.when, recipe.dont, recipe.why, recipe.dimension)))
 
     def _add(self, item: Item, about: Iterable[str] = ()) -> str:

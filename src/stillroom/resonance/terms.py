@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Sequence
 from functools import cache
+from itertools import chain
 
 import polars as pl
 
@@ -30,8 +31,12 @@ def count_terms(texts: Sequence[str]) -> pl.DataFrame:
         .collect()
     )
     distinct = chunks["chunk"].unique().to_list()
-    found = pl.Series("term", _terms_of_many(distinct), pl.List(pl.UInt32))
-    terms = pl.DataFrame([pl.Series("chunk", distinct, pl.String), found]).explode("term").drop_nulls()
+    found = _terms_of_many(distinct)
+    # Flat, since polars takes in a list of lists one Series at a time.
+    owners = [chunk for chunk, terms in zip(distinct, found, strict=True) for _ in terms]
+    terms = pl.DataFrame(
+        [owners, list(chain.from_iterable(found))], {"chunk": pl.String, "term": pl.UInt32}, orient="col"
+    )
     counted = chunks.lazy().join(terms.lazy(), on="chunk").group_by("row", "term").len("count")
     return counted.cast(SCHEMA).collect()
 

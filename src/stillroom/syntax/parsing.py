@@ -13,7 +13,7 @@ from stillroom.source.text import content_hash, read_text
 from stillroom.syntax.extract import parser_for
 from stillroom.syntax.facts import Facts, Scope, Summary, filed_under
 from stillroom.syntax.languages import language_for
-from stillroom.syntax.pool import batched, bulk_work, in_parallel, worker_count
+from stillroom.syntax.pool import batched, bulk_work, done_meanwhile, in_parallel, worker_count
 
 POOL_FROM_BYTES = 200_000
 
@@ -54,14 +54,12 @@ def parse_text(path: str, text: str) -> tuple[Summary, Facts]:
 
 def parse_files(root: Path, files: list[SourceFile], meanwhile: Callable[[], object]) -> Iterator[list[Parsed]]:
     """Batches of results. `meanwhile` runs once the workers have their work."""
-    total, workers, work = sum(file.size for file in files), worker_count(), partial(_parse_batch, root)
-    if total < POOL_FROM_BYTES or workers == 1:
+    work = partial(_parse_batch, root)
+    if not (batches := _batches(files)):
         yield work(files)
         return
     lost: list[SourceFile] = []
-    # Largest first, so that no worker is left with a long file at the end.
-    batches = batched(sorted(files, key=lambda file: -file.size), lambda file: file.size, workers)
-    for batch, parsed in in_parallel(work, batches, workers, meanwhile):
+    for batch, parsed in in_parallel(work, batches, worker_count(), meanwhile):
         lost += [] if parsed else batch
         yield parsed or []
     # With one worker and one file at a time, the first to be lost is the one that killed its parser.
@@ -72,6 +70,18 @@ def parse_files(root: Path, files: list[SourceFile], meanwhile: Callable[[], obj
         if lost:
             culprit = lost.pop(0)
             yield [_encoded(culprit, *_failure(culprit.path, "it crashed the parser"))]
+
+
+def parse_some(root: Path, files: list[SourceFile], meanwhile: Callable[[], object]) -> list[list[Parsed]]:
+    """What other cores can parse while `meanwhile` runs. With too little to share, it is not run."""
+    return done_meanwhile(partial(_parse_batch, root), batches, meanwhile) if (batches := _batches(files)) else []
+
+
+def _batches(files: list[SourceFile]) -> list[list[SourceFile]]:
+    """None if a pool would not pay. Largest first, so that no worker is left with a long file at the end."""
+    if sum(file.size for file in files) < POOL_FROM_BYTES or worker_count() == 1:
+        return []
+    return batched(sorted(files, key=lambda file: -file.size), lambda file: file.size, worker_count())
 
 
 def _parse_batch(root: Path, files: list[SourceFile]) -> list[Parsed]:

@@ -6,7 +6,10 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from types import ModuleType
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 Batch = TypeVar("Batch")
 Done = TypeVar("Done")
@@ -63,13 +66,9 @@ def in_parallel(
 
     `setup` runs in each worker, and `meanwhile` here, once the workers have their work.
     """
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import get_context
+    from concurrent.futures.process import BrokenProcessPool
 
-    pool = ProcessPoolExecutor(workers, get_context(START_METHOD), _start_worker, (setup,))
-    try:
-        with _without_main_module():
-            futures = [pool.submit(work, batch) for batch in batches]
+    with _submitted(work, batches, workers, setup) as futures:
         meanwhile()
         futures.reverse()
         for batch in batches:
@@ -77,6 +76,29 @@ def in_parallel(
                 yield batch, futures.pop().result()
             except BrokenProcessPool:
                 yield batch, None
+
+
+def done_meanwhile(
+    work: Callable[[Batch], Done], batches: Sequence[Batch], meanwhile: Callable[[], object]
+) -> list[Done]:
+    """The results of the batches that workers get to before `meanwhile` ends here."""
+    with _submitted(work, batches, worker_count(), tuple) as futures:
+        meanwhile()
+    return [future.result() for future in futures if not future.cancelled() and not future.exception()]
+
+
+@contextmanager
+def _submitted(
+    work: Callable[[Batch], Done], batches: Sequence[Batch], workers: int, setup: Callable[[], object]
+) -> Iterator[list["Future[Done]"]]:
+    from concurrent.futures.process import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    pool = ProcessPoolExecutor(workers, get_context(START_METHOD), _start_worker, (setup,))
+    try:
+        with _without_main_module():
+            futures = [pool.submit(work, batch) for batch in batches]
+        yield futures
     finally:
         pool.shutdown(cancel_futures=True)
 

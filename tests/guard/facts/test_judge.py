@@ -6,7 +6,9 @@ import pytest
 from stillroom.graph.scan import survey_tree
 from stillroom.graph.sources import Sources
 from stillroom.guard.facts import FactCheck
-from stillroom.guard.facts.judge import FileJudge
+from stillroom.guard.facts.judge import judge_sites
+from stillroom.guard.facts.sites import sites_in
+from stillroom.guard.facts.table import SiteTable
 from stillroom.guard.scope import Scope
 
 
@@ -17,8 +19,8 @@ def judge(make_repo):
     def run(check, files, scope=None):
         workspace = make_repo(files, git=False).project.workspace
         resolver = Sources(workspace, survey_tree(workspace)).resolver()
-        judge = FileJudge(resolver, resolver.index.unit(next(iter(files))), "source")
-        return judge.judge(msgspec.convert(tomllib.loads(check), FactCheck), scope or Scope())
+        sites = SiteTable(sites_in(resolver, resolver.index.unit(next(iter(files))), "source"))
+        return judge_sites(sites, msgspec.convert(tomllib.loads(check), FactCheck), scope or Scope())
 
     return run
 
@@ -60,12 +62,6 @@ def test_an_import_is_known_by_the_file_that_it_reaches(judge):
 
 def test_a_file_with_nothing_forbidden_conforms_once(judge):
     assert judge('forbid = { name = "os.*" }', {"a.py": "import ossaudiodev\nimport sys\n"}) == ([1], [], [])
-
-
-@pytest.mark.parametrize(("once", "lines"), [("false", [1, 2]), ("true", [1])])
-def test_a_choice_for_a_whole_file_can_be_reported_once(judge, once, lines):
-    check = f'forbid = {{ name = "os.*" }}\nonce = {once}'
-    assert judge(check, {"a.py": "import os\nos.getcwd()\n"}).violating == lines
 
 
 def test_tests_inside_a_source_file_have_their_own_role(judge):

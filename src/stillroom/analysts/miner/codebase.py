@@ -3,16 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property, partial
-
-import msgspec
+from functools import cached_property
 
 from stillroom.analysts.miner.tables import Tables, tables_for
-from stillroom.graph.resolve import Resolver
-from stillroom.graph.resolve.unit import Unit
 from stillroom.graph.sources import Sources
 from stillroom.guard.facts.check import Condition
-from stillroom.guard.facts.sites import sites_in
+from stillroom.guard.facts.stored import StoredSites
 from stillroom.guard.facts.table import Part, Sites, SiteTable
 from stillroom.guard.scope import WRITTEN_HERE
 from stillroom.knowledge.dimensions import choose_dimensions
@@ -21,7 +17,6 @@ from stillroom.source.git import tree_blobs
 from stillroom.source.history import Commit, read_history
 from stillroom.source.listing import list_paths
 from stillroom.source.manifests import Package, package_finder
-from stillroom.source.roles import assign_roles
 from stillroom.source.survey import MAX_FILE_BYTES, differing_from
 from stillroom.source.text import content_hash, read_text
 
@@ -36,7 +31,6 @@ _LINT_SETTINGS = re.compile(
     r"|\.?clippy\.toml|checkstyle[\w-]*\.xml|detekt\.yml|\.swiftlint\.yml|\.rubocop\.yml|analysis_options\.yaml|\.clang-tidy)$"
 )
 _LINT_SETTINGS_DEPTH = 2
-_decode_sites = msgspec.msgpack.Decoder(list[tuple[Part, Sites]]).decode
 
 
 class Codebase:
@@ -44,7 +38,7 @@ class Codebase:
         self.sources = sources
         self.workspace = sources.workspace
         self.head = self.workspace.head()
-        self.roles = assign_roles(sources.files, {path for path, file in sources.files.items() if file.generated})
+        self.roles = sources.roles
         self.package_of = package_finder(sources.declared[0])
         self._texts: dict[str, str] = {}
 
@@ -61,13 +55,11 @@ class Codebase:
     @cached_property
     def corpora(self) -> list["Corpus"]:
         """One for each family of languages, the largest first."""
-        voters = [path for path in self.committed if self.roles[path] in WRITTEN_HERE]
-        others = {path: role for path in voters if (role := self.roles[path]) != "source"}
-        by_family = defaultdict(list)
-        for batch in self.sources.map_files(partial(_read_sites, others), voters):
-            for part, sites in _decode_sites(batch):
-                by_family[self.sources.summaries[part.path].family].append((part, sites))
-        corpora = [Corpus(self, family, SiteTable(files)) for family, files in by_family.items()]
+        by_family: dict[str, list[tuple[Part, Sites]]] = defaultdict(list)
+        stored = StoredSites(self.sources)
+        for path in stored.read(self.committed):
+            by_family[self.sources.summaries[path].family] += stored.of(path)
+        corpora = [Corpus(self, family, SiteTable(files)) for family, files in by_family.items() if files]
         return sorted(corpora, key=lambda corpus: (-len(corpus.table.parts), corpus.family))
 
     @cached_property
@@ -130,12 +122,6 @@ class Codebase:
             self.head and self.paths.get(path) != hashes[path] and differing_from(self.workspace, self.head, hashes)
         )
         return "" if is_edited else text
-
-
-def _read_sites(roles: dict[str, str], resolver: Resolver, units: Iterator[Unit]) -> bytes:
-    return msgspec.msgpack.encode(
-        [part for unit in units for part in sites_in(resolver, unit, roles.get(unit.path, "source"))]
-    )
 
 
 class Corpus:

@@ -20,23 +20,23 @@ class Judgement(NamedTuple):
     """Calls of a method with a forbidden one's name, on a receiver whose type is unknown."""
 
 
-class FileJudge:
-    """Reads the file's sites once; each check after that is a few look-ups."""
+def judge_sites(table: SiteTable, check: FactCheck, scope: Scope) -> Judgement:
+    """The table is one file's. The scope is applied here, since tests inside a source file have a role of their own."""
+    covered = {number for number, part in enumerate(table.parts) if scope.covers(*part)}
+    if not covered:
+        return Judgement([], [], [])
+    tally = [lines for part, lines in table.tally(check).items() if part in covered]
+    conforming = {line for lines in tally for line in lines.conforming}
+    violating = {line for lines in tally for line in lines.violating}
+    exact = [name for name in patterns_of(check.forbid.get("name", [])) if "*" not in name]
+    doubtful = table.select(check.when | check.forbid | {"name": [UNKNOWN + last_name(name) for name in exact]})
+    uncertain = {line for row in doubtful for part, lines in table.places[row] if part in covered for line in lines}
+    return Judgement(sorted(conforming), sorted(violating), sorted(uncertain - violating - conforming))
 
+
+class FileJudge:
     def __init__(self, resolver: Resolver, unit: Unit, role: str) -> None:
         self._table = SiteTable(sites_in(resolver, unit, role))
 
     def judge(self, check: FactCheck, scope: Scope) -> Judgement:
-        """The scope is applied here, since tests inside a source file have a role of their own."""
-        table = self._table
-        covered = {number for number, part in enumerate(table.parts) if scope.covers(*part)}
-        if not covered:
-            return Judgement([], [], [])
-        tally = [lines for part, lines in table.tally(check).items() if part in covered]
-        conforming = {line for lines in tally for line in lines.conforming}
-        violating = {line for lines in tally for line in lines.violating}
-        exact = [name for name in patterns_of(check.forbid.get("name", [])) if "*" not in name]
-        doubtful = table.select(check.when | check.forbid | {"name": [UNKNOWN + last_name(name) for name in exact]})
-        uncertain = {line for row in doubtful for part, lines in table.places[row] if part in covered for line in lines}
-        reported = sorted(violating)[: 1 if check.once else None]
-        return Judgement(sorted(conforming), reported, sorted(uncertain - violating - conforming))
+        return judge_sites(self._table, check, scope)

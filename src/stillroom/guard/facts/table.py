@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from fnmatch import translate
 from functools import cache, cached_property
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
+from operator import itemgetter
 from typing import NamedTuple
 
 from stillroom.guard.facts.check import Condition, FactCheck, patterns_of
@@ -91,10 +92,10 @@ class SiteTable:
 
     def size(self, rows: Iterable[int]) -> int:
         """Sites that are alike share a row, so this counts each row once for every part that has it."""
-        return sum(len(self.places[row]) for row in rows)
+        return sum(map(len, map(self.places.__getitem__, rows)))
 
     def parts_with(self, rows: Iterable[int]) -> set[int]:
-        return {part for row in rows for part, _ in self.places[row]}
+        return set(map(itemgetter(0), chain.from_iterable(map(self.places.__getitem__, rows))))
 
     def _any_of(self, trait: str, patterns: str | list[str]) -> frozenset[int]:
         found = []
