@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
-from stillroom import __version__
+from stillroom.graph.version import code_version
 from stillroom.memory.postings import batches
 from stillroom.resonance.links import Link
 from stillroom.resonance.terms import SCHEMA, count_terms
@@ -25,7 +25,7 @@ def list_files(workspace: Workspace) -> list[SourceFile]:
     """Documents and settings too, which the graph leaves out. A plain folder has files only once it was scanned."""
     if not workspace.in_git and not workspace.snapshots.current("graph"):
         return []
-    survey = take_survey(workspace, _kind_of, __version__, purpose="recall")
+    survey = take_survey(workspace, _kind_of, code_version(), purpose="recall")
     return [file for file in survey.files if file.language]
 
 

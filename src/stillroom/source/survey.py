@@ -6,6 +6,7 @@ import stat
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 
@@ -25,6 +26,7 @@ _MINIFIED_NAME = re.compile(r"[.-]min\.[cm]?js$")
 SECRET_NAME = re.compile(r"(^|/)(\.env[^/]*|[^/]*\.secrets?\.\w+)$")
 # Some file systems keep times to two seconds: a file newer than that could change again unnoticed.
 _CLOCK_STEP_NS = 2_000_000_000
+_GRAPH = "graph"
 
 
 class SourceFile(msgspec.Struct, array_like=True, gc=False):
@@ -56,15 +58,13 @@ def take_survey(
     language_of: Callable[[str], str],
     version: str,
     max_files: int | None = None,
-    purpose: str = "graph",
+    purpose: str = _GRAPH,
 ) -> Survey:
     """List and hash the tree. A file whose size and times are those of the last survey for this purpose is not read."""
     stamps_path = workspace.snapshots.tree_folder() / f"{purpose}.stamps"
-    try:
-        known = msgspec.msgpack.decode(stamps_path.read_bytes(), type=_Stamps)
-    except (OSError, msgspec.DecodeError):
-        known = _Stamps()
-    earlier = known.files if known.version == version else {}
+    own = _read_stamps(stamps_path, version)
+    # The first survey for another purpose starts from what the graph's has read.
+    earlier = own or _read_stamps(stamps_path.with_stem(_GRAPH), version)
     stamps, settled_before = _Stamps(version), time.time_ns() - _CLOCK_STEP_NS
     listing, is_chosen = list_paths(workspace), chooser(read_config(workspace).scan)
     survey = Survey([], {}, {_shown(path): reason for path, reason in listing.skipped.items()})
@@ -83,8 +83,9 @@ def take_survey(
                 continue
             stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
             last_stamp, file = earlier.get(path, (None, None))
-            if file is None or last_stamp != stamp or file.language != language:
+            if file is None or last_stamp != stamp or (file.language != language and purpose == _GRAPH):
                 file = read_source(location, SourceFile(path, language), status.st_size)
+            file.language = language
         except (FileNotFoundError, NotADirectoryError):
             continue  # Deleted, but still in git's index.
         except OSError as error:
@@ -99,13 +100,21 @@ def take_survey(
             survey.manifests[path] = file.hash
         if language:
             survey.files.append(file)
-    if stamps.files != earlier:
+    if stamps.files != own:
         with suppress(OSError):  # They only save time, so a reader needs no room to write.
             write_atomically(stamps_path, msgspec.msgpack.encode(stamps))
     if max_files is not None:
         survey.skipped.update((file.path, "cut by --max-files") for file in survey.files[max_files:])
         del survey.files[max_files:]
     return survey
+
+
+def _read_stamps(path: Path, version: str) -> dict[str, tuple[tuple[int, int, int], SourceFile]]:
+    try:
+        known = msgspec.msgpack.decode(path.read_bytes(), type=_Stamps)
+    except (OSError, msgspec.DecodeError):
+        return {}
+    return known.files if known.version == version else {}
 
 
 def _shown(path: str) -> str:
