@@ -3,8 +3,9 @@ import pytest
 from stillroom.analysts.miner.mining import mine
 from stillroom.graph.scan import survey_tree
 from stillroom.graph.sources import Sources
-from stillroom.guard.facts.judge import FileJudge
-from stillroom.source.roles import assign_roles
+from stillroom.guard.documents import Tree
+from stillroom.guard.judging import judge
+from stillroom.knowledge.rulebook import as_rules
 
 
 class Mined:
@@ -22,9 +23,9 @@ class Mined:
         return [recipe for recipe in self.recipes if words in recipe.title]
 
     def broken_by(self, path, text):
-        resolver = self.sources.resolver({path: text})
-        judge = FileJudge(resolver, resolver.index.unit(path), assign_roles([path], ())[path])
-        return [one.title for one in self.recipes if one.check and judge.judge(one.check, one.scope).violating]
+        document = Tree(self.sources, {path: text}).open(path)
+        rules = ((one.title, rule) for one in self.recipes for rule in as_rules(one, False))
+        return [title for title, rule in rules if any(site.state == "violation" for site in judge(rule, document))]
 
 
 @pytest.fixture

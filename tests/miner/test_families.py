@@ -4,6 +4,10 @@ import re
 
 import pytest
 
+from stillroom.guard.facts import FactCheck
+from stillroom.knowledge.counting import tallies
+from stillroom.knowledge.recipe import Recipe
+
 
 def numbered(text, number):
     return re.sub(r"#(?!\[)", str(number), text)
@@ -41,7 +45,7 @@ CASES = {
         "src/m#.ts",
         "import { Grid } from 'kit'\n",
         "import { Grid } from 'another-kit'\n",
-        "`Grid` from `kit`",
+        "not a namesake from another library",
     ),
     "variant": ({}, "src/m#.ts", "import { a } from 'kit/v3'\n", "import { a } from 'kit'\n", "Import from `kit/v3`"),
     "layering": (
@@ -142,6 +146,69 @@ CASES = {
         "import subprocess\nsubprocess.check_call([])\n",
         "Call `invoke` from `app/shell.py`",
     ),
+    "gateway": (
+        {"app/environment.py": "import os\nclass Settings:\n    def read(self, key):\n        os.getenv(key)\n"},
+        "app/m#.py",
+        "from app.environment import Settings\nSettings().read('A')\n",
+        "import os\nos.getenv('A')\n",
+        "`Settings.read` from `app/environment.py`",
+    ),
+    "twin": (
+        {"src/wait.ts": "export function waitFor() {}\n", "src/old.ts": "import { kit } from 'kit'\nkit.waitFor()\n"}
+        | many("src/more#.ts", "import { waitFor } from './wait'\nwaitFor()\n"),
+        "src/m#.ts",
+        "import { waitFor } from './wait'\nwaitFor()\n",
+        "import { kit } from 'kit'\nkit.waitFor()\n",
+        "Call `waitFor` from `src/wait.ts`",
+    ),
+    "stand-in": (
+        GO_MODULE | {"stamp.go": 'package m\nimport "time"\ntype Timestamp struct { time.Time }\n'},
+        "m#.go",
+        "package m\ntype T# struct { At *Timestamp }\n",
+        'package m\nimport "time"\ntype U struct { At *time.Time }\n',
+        "Give fields the type `Timestamp`",
+    ),
+    "double": (
+        {
+            "app/clock.py": "class Clock: ...\n",
+            "tests/fakes.py": "from app.clock import Clock\nclass Still(Clock): ...\n",
+        },
+        "tests/test_m#.py",
+        "from tests.fakes import Still\nStill()\n",
+        "from app.clock import Clock\nclass Mine(Clock): ...\n",
+        "Stand in for a `Clock` with `Still`",
+    ),
+    "member": (
+        {"app/base.py": "class Plugin: ...\nclass Other: ...\n"},
+        "app/m#.py",
+        "from app.base import Plugin\nclass A#(Plugin):\n    def streams(self): ...\n",
+        "from app.base import Plugin\nclass B(Plugin): ...\n",
+        "Define `streams` in every subtype of `Plugin`",
+    ),
+    "framework": (
+        many("app/ui/w#.py", "import textual\nfrom app.core import m#\n", 12) | many("app/core/x#.py", "import json\n"),
+        "app/core/m#.py",
+        "import json\n",
+        "from textual.app import App\n",
+        "Keep `app/core` free of `textual`",
+    ),
+    "package name": (
+        {f"{name}/package.json": f'{{"name": "{name}", "main": "index.ts"}}' for name in ("core", "cli")}
+        | {"core/index.ts": "export const a = 1\n", "cli/own.ts": "export const b = 1\n"}
+        | many("cli/x#.ts", "import { b } from './own'\n", 30),
+        "cli/m#.ts",
+        "import { a } from 'core'\n",
+        "import { a } from '../core/index'\n",
+        "import `core` by that name",
+    ),
+    "text": (
+        {"app/stats.py": "def count(name): ...\n"} | many("app/x#.py", "from app.stats import count\ncount('a_b')\n"),
+        "app/m#.py",
+        "from app.stats import count\ncount('files_read')\n",
+        "from app.stats import count\ncount('filesRead')\n",
+        "Write the names given to `count` in snake_case",
+    ),
+    "spelling": ({}, "src/M#.java", "/// Does it.\nclass M# {}\n", "/** Does it. */\nclass N {}\n", "with `///`"),
     "forced try": ({}, "Sources/M#.swift", "func f#() throws { try g() }", "func h() { try! g() }", "not `try!`"),
 }
 
@@ -151,6 +218,9 @@ def test_a_planted_convention_is_found_and_guarded(mined, support, path, good, b
     found, new = mined(support | many(path, good)), numbered(path, 99)
     assert any(title in broken for broken in found.broken_by(new, bad)), found.titles
     assert found.broken_by(new, numbered(good, 99)) == []
+    planted = found.about(title)
+    recounted = [(len(one.conforming), len(one.exceptions)) for one in tallies(found.sources, planted)]
+    assert recounted == [(recipe.conforming, recipe.exceptions) for recipe in planted]
 
 
 def test_a_method_that_delegates_is_no_wrapper(mined):
@@ -199,3 +269,51 @@ def test_guidance_without_a_check(mined):
         "Never edit generated code by hand: `src/api.ts`",
         "Manage dependencies with `pnpm`, not `npm`",
     }
+
+
+@pytest.mark.parametrize(
+    ("files", "title"),
+    [
+        ({"a.rs": "", ".gitlab-ci.yml": "- cargo fmt --all -- --check\n"}, "Format with `cargo fmt --all`"),
+        ({"A.java": "", "pom.xml": "", ".gitlab-ci.yml": "- mvn -X verify -B\n"}, "Run the tests with `mvn verify`"),
+        ({"a.py": "", "scripts/test": "#!/bin/sh\npytest\n"}, "Run the tests with `scripts/test`"),
+        (
+            {"a.go": "package a", "Makefile": "lint:\n\tgolint\n", ".golangci.yml": "linters:\n"},
+            "Lint with `golangci-lint run` before you finish",
+        ),
+        (
+            {"src/a.rs": "", "Cargo.toml": '[package]\nname = "a"\nrust-version = "1.90"\n'}
+            | {"b/src/b.rs": "", "b/Cargo.toml": '[package]\nname = "b"\nrust-version = "1.9"\n'},
+            "Use nothing that needs more than Rust 1.90, or Rust 1.9 in `b`",
+        ),
+        ({"a.py": "", ".github/workflows/ci.yml": "os: [windows-latest]\n"}, "Keep the code working on Windows too"),
+        (
+            {"a.py": "", "pytest.ini": "[pytest]\nfilterwarnings =\n    error\n"},
+            "Cause no warnings, deprecations included: any warning fails the tests",
+        ),
+        (
+            many("app/formats/f#.py", "from app.base import Format\nclass F#(Format): ...\n")
+            | many("app/m#.py", "")
+            | {"app/base.py": "class Format: ...\n"},
+            "Put a new subtype of `Format` in `app/formats`",
+        ),
+    ],
+)
+def test_what_settings_and_layout_say(mined, files, title):
+    assert title in mined(files).titles
+
+
+def test_a_register_is_told_from_a_file_that_merely_uses_the_modules(make_repo, mined):
+    repo, names = make_repo({"exports.json": "", "app/main.py": ""}), []
+    for path in many("app/plugins/plugin#.py", ""):
+        names.append(repr(path))
+        repo.commit({path: f"a = {len(names)}", "exports.json": "\n".join(names), "app/main.py": "\n".join(names)})
+    assert [one.title for one in mined(repo).about("add a module")] == [
+        "When you add a module to `app/plugins`, list it in `exports.json`"
+    ]
+
+
+def test_a_java_catch_of_everything_is_a_broad_one(mined):
+    text = "class A { void f() { try {} catch (Exception e) {}\n try {} catch (B | C e) {} } }"
+    broad = Recipe(id="broad", title="Catch less", check=FactCheck(forbid={"style": "broad"}))
+    assert tallies(mined({"A.java": text}).sources, [broad])[0].exceptions == [("A.java", 1)]

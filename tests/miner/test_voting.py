@@ -11,9 +11,11 @@ import pytest
 from stillroom.analysts import miner
 from stillroom.analysts.analyst import Study
 from stillroom.analysts.miner import mining
+from stillroom.analysts.miner.families.spellings import read_spellings
 from stillroom.analysts.miner.tables import read_tables
 from stillroom.graph.scan import current_graph
 from stillroom.guard.facts import FactCheck
+from stillroom.guard.matchers import compiled
 from stillroom.knowledge.dimensions import all_dimensions
 
 ANYIO, ASYNCIO = "import anyio\n", "import asyncio\n"
@@ -55,6 +57,24 @@ def test_a_rule_of_one_folder_says_so(mined):
     [recipe] = mined(files("app/a", ANYIO, 16) | mixed).about("anyio")
     assert recipe.title.startswith("In `app/a`, ")
     assert recipe.scope.paths == ("app/a",)
+
+
+def test_the_tools_around_a_product_do_not_spoil_its_rule(mined):
+    found = mined(files("app", ANYIO, 8) | files("scripts", ASYNCIO, 5))
+    assert found.broken_by("app/new.py", ASYNCIO)
+    assert not found.broken_by("scripts/new.py", ASYNCIO)
+
+
+def test_what_the_newest_files_have_given_up_is_no_rule(make_repo, mined):
+    repo = make_repo(files("app", ANYIO, 60))
+    assert mined(repo.commit({"app/new.py": ASYNCIO})).about("with `anyio`")
+    assert not mined(repo.commit({"app/newer.py": ASYNCIO + "a = 1"})).about("with `anyio`")
+
+
+def test_spellings_mean_something_to_the_guard_too():
+    for spelling in read_spellings():
+        assert spelling.dimension in all_dimensions()
+        assert not any(compiled(expression).search(b"") for expression in (spelling.prefer, spelling.forbid))
 
 
 def test_tests_are_a_scope_of_their_own(mined):

@@ -7,29 +7,35 @@ from msgspec.structs import replace
 from stillroom.knowledge.recipe import Recipe
 
 MIN_RANK = 0.12
-_FADE = {"rival": 0.985, "habit": 0.96, "command": 0.93, "project": 0.95, "wrapper": 0.92}
-_USUAL_FADE = 0.85
+_FADE = {"rival": 0.985, "habit": 0.96, "command": 0.93, "project": 0.95, "wrapper": 0.92, "sibling": 0.9}
+_USUAL_FADE = 0.88
 """Each further recipe of a family is worth this much of the last, so that no family fills the top ranks alone."""
-_QUOTAS = {"rival": 80, "habit": 30, "wrapper": 25, "sibling": 15, "confinement": 15, "style": 12, "change": 4}
-_USUAL_QUOTA = 8
+_QUOTAS = {"rival": 80, "habit": 30, "wrapper": 25, "change": 6}
+_USUAL_QUOTA = 15
+_ABOUT_NAMES = ("wrapper", "testing", "layout", "pattern", "mirror")
+_REPEATED = 0.5
+"""What is left of a recipe's rank if a better one already sends the reader to the same name."""
 
 
 def shortlist(found: list[Recipe]) -> list[Recipe]:
-    required = {_first_name(recipe) for recipe in found if recipe.family in ("wrapper", "rival")} - {""}
+    required = {name for recipe in found if recipe.family in ("wrapper", "rival") for name in _names(recipe)[:1]}
+    told: set[str] = set()
     seen: Counter[str] = Counter()
     kept: dict[str, Recipe] = {}
     for recipe in _best_first(found):
-        rank = round(recipe.rank * _FADE.get(recipe.family, _USUAL_FADE) ** seen[recipe.family], 4)
+        subject = set(_names(recipe)[:1] if recipe.family in _ABOUT_NAMES else ())
+        rank = recipe.rank * _FADE.get(recipe.family, _USUAL_FADE) ** seen[recipe.family]
         has_room = seen[recipe.family] < _QUOTAS.get(recipe.family, _USUAL_QUOTA)
-        is_said = recipe.family in ("layout", "testing") and not recipe.check and _first_name(recipe) in required
+        is_said = not recipe.check and subject & required
         if not is_said and recipe.rank >= MIN_RANK and rank >= MIN_RANK / 2 and has_room and recipe.id not in kept:
             seen[recipe.family] += 1
-            kept[recipe.id] = replace(recipe, rank=rank)
+            kept[recipe.id] = replace(recipe, rank=round(rank * (_REPEATED if subject & told else 1), 4))
+            told.update(_names(recipe) if recipe.check else ())
     return _best_first(list(kept.values()))
 
 
-def _first_name(recipe: Recipe) -> str:
-    return recipe.do.partition("`")[2].partition("`")[0]
+def _names(recipe: Recipe) -> list[str]:
+    return [name for name in recipe.do.split("`")[1::2] if "/" not in name]
 
 
 def _best_first(recipes: list[Recipe]) -> list[Recipe]:

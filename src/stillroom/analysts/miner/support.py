@@ -40,21 +40,16 @@ FOUND = Bar(0.93, 0.74, 5)
 _IN_A_FOLDER = Bar(0.95, 0.84, 8)
 
 
-class Ballot(NamedTuple):
+class Ballot:
     """One file's say."""
 
-    path: str
-    package: str
-    lines: Lines
+    __slots__ = ("lines", "package", "path", "share", "weight")
 
-    @property
-    def share(self) -> float:
-        return len(self.lines.conforming) / (len(self.lines.conforming) + len(self.lines.violating))
-
-    @property
-    def weight(self) -> float:
-        """Sites in one file are not independent: many count for two at most."""
-        return min(2, 1 + log2(len(self.lines.conforming) + len(self.lines.violating)) / 4)
+    def __init__(self, path: str, package: str, lines: Lines) -> None:
+        self.path, self.package, self.lines = path, package, lines
+        sites = len(lines.conforming) + len(lines.violating)
+        self.share = len(lines.conforming) / sites
+        self.weight = min(2, 1 + log2(sites) / 4)  # Sites in one file are not independent: many count for two at most.
 
 
 class Reach(NamedTuple):

@@ -3,6 +3,7 @@
 import tomllib
 from functools import cached_property
 from pathlib import Path
+from posixpath import basename
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,6 +11,7 @@ import msgspec
 from stillroom.analysts.miner.support import KNOWN, LENIENT, STRICT, Bar
 from stillroom.graph.sources import Sources
 from stillroom.guard.facts.check import Condition, FactCheck
+from stillroom.guard.facts.naming import words_in
 from stillroom.guard.scope import Role
 from stillroom.knowledge.packs import packs_of
 
@@ -41,6 +43,8 @@ class Entry(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, dict=True)
     """Most code leans this way, so that only nearly all of it shows a rule."""
     pooled: bool = False
     """Production code and tests vote together."""
+    echoes: str = ""
+    """An earlier entry of its kind. Where that is a rule, this one is little news."""
 
     @property
     def is_by_file(self) -> bool:
@@ -61,7 +65,7 @@ class Rivals(Entry, kw_only=True):
     losers: list[str] = []
     """What is never recommended."""
     own: str = ""
-    """A regular expression for the names of in-house code that does the same job."""
+    """A regular expression for the names of in-house code that does the same job, or a key of `Tables.own`."""
     exact: bool = False
     """A name does not stand for its members too."""
     exclusive: bool = True
@@ -112,13 +116,26 @@ class Tables(msgspec.Struct, forbid_unknown_fields=True):
     capabilities: list[Capability] = []
     everyday: str = ""
     """A regular expression for the outside names that are too basic for any function to be their wrapper."""
+    frameworks: dict[str, str] = {}
+    """For each edge of a program, such as its interface, the libraries that its core is often kept free of."""
+    own: dict[str, str] = {}
+    """Regular expressions that the `own` of several languages' rivals share."""
+    homes: dict[str, str] = {}
+    """For a capability's id, the words by which a project names the file that it keeps it in."""
+
+    def is_home(self, path: str, capability: Capability) -> bool:
+        folder, _, name = f"/{path}".rpartition("/")
+        name = name.partition(".")[0]
+        words = words_in(basename(folder) if name in ("__init__", "index", "mod", "lib") else name)
+        return not set(self.homes.get(capability.id, "").split()).isdisjoint(map(str.lower, words))
 
 
 def tables_for(family: str, languages: set[str], sources: Sources) -> Tables:
     own, common = read_tables(family), read_tables("common")
     packs = [pack for pack in packs_of(sources) if not languages.isdisjoint(pack.languages)]
     added = msgspec.convert([group for pack in packs for group in pack.rivals], list[Rivals])
-    return msgspec.structs.replace(own, rivals=own.rivals + added + common.rivals, habits=own.habits + common.habits)
+    rivals, habits = own.rivals + added + common.rivals, own.habits + common.habits
+    return Tables(rivals, habits, own.capabilities, own.everyday, own.frameworks, common.own, common.homes)
 
 
 def read_tables(name: str) -> Tables:

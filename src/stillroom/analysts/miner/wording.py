@@ -5,13 +5,8 @@ from collections.abc import Sequence
 
 from stillroom.guard.facts.naming import OWN, UNKNOWN
 
-_TITLES = {
-    "javascript": "TypeScript or JavaScript",
-    "jvm": "Java or Kotlin",
-    "csharp": "C#",
-    "php": "PHP",
-    "c": "C or C++",
-}
+_TITLES = {"typescript": "TypeScript", "javascript": "JavaScript", "csharp": "C#", "php": "PHP", "cpp": "C++"}
+_ALIASES = {"tsx": "typescript", "objc": "objective-c"}
 _LONG_PATH = 50
 _PATH_LANGUAGES = ("rust", "c")
 IDIOMS = {
@@ -26,8 +21,9 @@ IDIOMS = {
 """The dimension that holds each family's own idioms."""
 
 
-def language_title(family: str) -> str:
-    return _TITLES.get(family, family.title())
+def language_title(languages: Sequence[str]) -> str:
+    names = dict.fromkeys(_ALIASES.get(language, language) for language in languages)
+    return listed([_TITLES.get(name, name.title()) for name in names], "or")
 
 
 def code(text: str) -> str:

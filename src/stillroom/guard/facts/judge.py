@@ -2,11 +2,8 @@
 
 from typing import NamedTuple
 
-from stillroom.graph.resolve import Resolver
-from stillroom.graph.resolve.unit import Unit
 from stillroom.guard.facts.check import FactCheck, patterns_of
 from stillroom.guard.facts.naming import UNKNOWN, last_name
-from stillroom.guard.facts.sites import sites_in
 from stillroom.guard.facts.table import SiteTable
 from stillroom.guard.scope import Scope
 
@@ -32,11 +29,3 @@ def judge_sites(table: SiteTable, check: FactCheck, scope: Scope) -> Judgement:
     doubtful = table.select(check.when | check.forbid | {"name": [UNKNOWN + last_name(name) for name in exact]})
     uncertain = {line for row in doubtful for part, lines in table.places[row] if part in covered for line in lines}
     return Judgement(sorted(conforming), sorted(violating), sorted(uncertain - violating - conforming))
-
-
-class FileJudge:
-    def __init__(self, resolver: Resolver, unit: Unit, role: str) -> None:
-        self._table = SiteTable(sites_in(resolver, unit, role))
-
-    def judge(self, check: FactCheck, scope: Scope) -> Judgement:
-        return judge_sites(self._table, check, scope)

@@ -144,7 +144,8 @@ def construct_sites(file: Reading) -> Iterator[Site]:
         if construct.name == "raise":
             traits += _raise_traits(file, construct, construct.line in chained)
         elif construct.name == "catch":
-            traits.append("style=broad" if construct.subject in _ALL_ERRORS else "style=specific")
+            caught = construct.subject.options if type(construct.subject) is Either else (construct.subject,)
+            traits.append("style=broad" if any(one in _ALL_ERRORS for one in caught) else "style=specific")
         yield construct.line, traits
 
 

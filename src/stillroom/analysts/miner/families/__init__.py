@@ -5,6 +5,7 @@ from stillroom.analysts.miner.families.commands import commands
 from stillroom.analysts.miner.families.confinement import confinement
 from stillroom.analysts.miner.families.files import files
 from stillroom.analysts.miner.families.habits import habits
+from stillroom.analysts.miner.families.imports import imports
 from stillroom.analysts.miner.families.layering import layering
 from stillroom.analysts.miner.families.layout import layout
 from stillroom.analysts.miner.families.migrations import migrations
@@ -13,6 +14,7 @@ from stillroom.analysts.miner.families.patterns import patterns
 from stillroom.analysts.miner.families.project import project
 from stillroom.analysts.miner.families.rivals import rivals
 from stillroom.analysts.miner.families.siblings import siblings
+from stillroom.analysts.miner.families.spellings import spellings
 from stillroom.analysts.miner.families.style import style
 from stillroom.analysts.miner.families.testing import testing
 from stillroom.analysts.miner.families.together import together
@@ -28,6 +30,8 @@ BY_LANGUAGE = (
     siblings,
     together,
     style,
+    imports,
+    spellings,
     patterns,
     testing,
     layout,

@@ -55,13 +55,15 @@ _TOOLS = {
     "c": {"test": r"^ctest\b", "build": r"^cmake --build"},
 }
 """For each family of languages, what a line in CI that does a job looks like."""
+_GOLANGCI = "golangci-lint run"
 _IMPLIED = (
     ("lint", r"\.pre-commit-config\.yaml", r"^repos:", "pre-commit run --all-files"),
-    ("lint", r"\.golangci\.ya?ml", r"^linters:", "golangci-lint run"),
+    ("lint", r"\.golangci\.ya?ml", r"^linters:", _GOLANGCI),
     ("format", r"pom\.xml", r"spotless-maven-plugin", "mvn spotless:apply"),
     ("format", r"build\.gradle(\.kts)?", r"spotless", "./gradlew spotlessApply"),
     ("format", r"\.swiftformat", r"^--", "swiftformat ."),
     ("test", r"Cargo\.toml", r"^\[workspace\]", "cargo test --workspace"),
+    ("test", r"Cargo\.toml", r"^\[package\]", "cargo test"),
     ("test", r"pyproject\.toml|setup\.cfg|pytest\.ini", r"^\[(tool[.:])?pytest", "pytest"),
     ("test", r"tox\.ini", r"^\[testenv\]", "tox"),
     ("test", r"go\.mod", r"^module ", "go test ./..."),
@@ -85,11 +87,19 @@ _RUNNERS = (
 )
 """The family that it serves, a file at the root, how that declares a task, and how one is run."""
 MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
-_CI = re.compile(r"\.github/workflows/[^/]+\.ya?ml|\.gitlab-ci\.yml|\.circleci/config\.yml")
+CI = re.compile(r"\.github/workflows/[^/]+\.ya?ml|\.gitlab-ci\.yml|\.circleci/config\.yml")
 _CI_LINE = re.compile(r"^[ \t]*(?:- )?(?:run: +)?([\w./][\w ./:=,@+'\"*-]{3,110})$", re.MULTILINE)
 _NOT_A_RUN = re.compile(
-    r"^[\w-]+:( |$)|\b(install|add|echo|setup)\b|^\S+=|--(ignored|no-run|version|doc|activate-profiles)\b"
+    r"^[\w-]+:( |$)|\b(install|add|echo|setup)\b|^\S+=| :[\w-]+:|--(ignored|no-run|version|doc|activate-profiles)\b"
 )
+_FOR_CI = re.compile(
+    r" (-[BXVv]|-ntp|-r a|-p pytest_cov|--file pom\.xml|--durations[ =]\d+"
+    r"|--(batch-mode|update-snapshots|no-transfer-progress|verbose|trace-config|hide-progress-bar|no-fail-fast)"
+    r"|--(no-daemon|stacktrace|scan)|--?(cov|junit|colou?r|output-format)[\w-]*(=\S+)?)(?= |$)"
+)
+"""Options that serve only a log or a report."""
+_ONLY_CHECKS = re.compile(r"( --)? (--check|--diff|--verify-no-changes|--set-exit-if-changed|--lint|-l|-d)(?= |$)")
+_SCRIPT = re.compile(r"(?:scripts?|bin|hack)/([\w-]+)(?:\.sh)?")
 _MAIN_WORKFLOW = re.compile(r"/(ci|tests?|build|main|checks?|lint\w*|shared)\.ya?ml$")
 
 
@@ -100,12 +110,16 @@ def commands(codebase: Codebase) -> Iterator[Recipe]:
     for name, job in _JOBS.items():
         declared = (tasks[task] for task in job.tasks.split() if task in tasks)
         in_ci = (line for line in lines if name in tools and re.search(tools[name], line[0]))
-        for command, evidence in islice(chain(declared, in_ci, _implied(codebase, name)), 1):
+        implied = list(_implied(codebase, name))
+        if _GOLANGCI in dict(implied):  # A task that runs some other linter is left over from before it.
+            declared = (task for task in declared if "golangci" in codebase.text(task[1].file))
+        for command, evidence in islice(chain(declared, in_ci, implied), 1):
+            typed = _ONLY_CHECKS.sub("", command) if name == "format" else command
             claim = Claim(
                 family="command",
                 subject=name,
                 dimension=job.dimension,
-                do=job.order.format(code(mask(command))),
+                do=job.order.format(code(mask(typed))),
                 why=f"{code(evidence.file)} has it so.",
                 weight=job.weight,
             )
@@ -117,6 +131,9 @@ def _tasks(codebase: Codebase, family: str) -> Iterator[tuple[str, tuple[str, Ev
     for served, file_name, declaration, usage in _RUNNERS:
         for found, evidence in codebase.search_root(file_name, declaration) if served in ("", family) else ():
             yield found[1], (usage.format(found[1], manager=manager), evidence)
+    for found in filter(None, map(_SCRIPT.fullmatch, codebase.paths)):
+        if codebase.text(found[0]).startswith("#!"):
+            yield found[1], (found[0], Evidence(found[0], 1))
 
 
 def _implied(codebase: Codebase, job: str) -> Iterator[tuple[str, Evidence]]:
@@ -127,9 +144,10 @@ def _implied(codebase: Codebase, job: str) -> Iterator[tuple[str, Evidence]]:
 
 def _ci_lines(codebase: Codebase) -> Iterator[tuple[str, Evidence]]:
     """Plain commands only: one with a variable or a pipe in it cannot be typed as it stands."""
-    for path in sorted(filter(_CI.fullmatch, codebase.paths), key=lambda path: not _MAIN_WORKFLOW.search(path)):
+    for path in sorted(filter(CI.fullmatch, codebase.paths), key=lambda path: not _MAIN_WORKFLOW.search(path)):
         text = codebase.text(path)
         for found in _CI_LINE.finditer(text):
             is_command = " " in found[1] or "run:" in found[0]
-            if is_command and not _NOT_A_RUN.search(found[1]):
-                yield found[1].strip(), cited(path, found)
+            is_elsewhere = "mvn" in found[1] and "pom.xml" not in codebase.paths
+            if is_command and not is_elsewhere and not _NOT_A_RUN.search(found[1]):
+                yield _FOR_CI.sub("", found[1].strip()), cited(path, found)

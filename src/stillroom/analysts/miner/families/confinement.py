@@ -5,14 +5,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from posixpath import dirname
 
-from stillroom.analysts.miner.claims import Claim, breadth, languages_of, recipe_for
-from stillroom.analysts.miner.codebase import ASIDE, Corpus, ranked
+from stillroom.analysts.miner.claims import Claim, breadth, languages_of, recipe_for, tool_at
+from stillroom.analysts.miner.codebase import Corpus, ranked
 from stillroom.analysts.miner.support import common_folder, is_within
 from stillroom.analysts.miner.tables import Capability
 from stillroom.analysts.miner.wording import code, listed, places, shown
 from stillroom.guard.facts import FactCheck
+from stillroom.guard.facts.check import Condition
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Recipe
+from stillroom.source.paths import folders_above
 
 _PACKAGE_FROM_FILES = 12
 _MAX_CORNER_SHARE = 0.35
@@ -21,12 +23,16 @@ _CHANCE = 0.01
 _SITES_IN_ONE_FILE = 5
 _LIBRARY_FROM_FILES = 5
 _MAX_HOLDERS = 3
+_FRAMEWORK_FROM_FILES = 8
+_CORE_SHARE = 0.1
+_EXPECTED = 5
+"""How many users chance would have put in a folder, before their absence means anything."""
 
 
 def confinement(corpus: Corpus) -> Iterator[Recipe]:
     packages = defaultdict(set)
     for part in corpus.by_role["source"]:
-        if not ASIDE.search(corpus.paths[part]):
+        if not tool_at(corpus.paths[part]):
             packages[corpus.package_folders[part]].add(part)
     large = {folder: parts for folder, parts in sorted(packages.items()) if len(parts) >= _PACKAGE_FROM_FILES}
     for capability in corpus.tables.capabilities:
@@ -34,6 +40,7 @@ def confinement(corpus: Corpus) -> Iterator[Recipe]:
             yield from _capability(corpus, capability, large)
     for folder, parts in large.items():
         yield from _libraries(corpus, folder, parts)
+    yield from _frameworks(corpus, large)
 
 
 def _capability(corpus: Corpus, capability: Capability, packages: dict[str, set[int]]) -> Iterator[Recipe]:
@@ -45,6 +52,7 @@ def _capability(corpus: Corpus, capability: Capability, packages: dict[str, set[
         outside = {part for part, other in enumerate(corpus.package_folders) if other != folder}
         rate_elsewhere = len(outside & sites.keys()) / max(1, len(outside))
         is_gathered = len(users) == 1 and sum(sites[part] for part in users) >= _SITES_IN_ONE_FILE
+        is_gathered = is_gathered and corpus.tables.is_home(files[0], capability)
         is_shunned = capability.platform and len(users) <= min(_MAX_HOLDERS, rate_elsewhere * len(parts) / 2)
         is_shunned &= len(parts) >= 2 * _PACKAGE_FROM_FILES and all(
             dirname(path) != folder for path in files
@@ -82,12 +90,52 @@ def _libraries(corpus: Corpus, folder: str, parts: set[int]) -> Iterator[Recipe]
             family="confinement",
             subject=f"libraries {corner}",
             dimension="architecture",
-            do=f"import {listed(short)} only in {code(corner)}" + f", of all {code(folder)}" * bool(folder),
+            do=f"{f'within {code(folder)}, ' * bool(folder)}import {listed(short)} only in {code(corner)}",
             dont=f"make other code depend on {listed(short, 'or')}",
             weight=0.55,
             check=check,
         )
         yield _recipe(corpus, claim, folder, [corner], corpus.meeting(check.forbid) & parts, parts)
+
+
+def _frameworks(corpus: Corpus, packages: dict[str, set[int]]) -> Iterator[Recipe]:
+    """A package or folder does without the framework that the one beside it, which depends on it, is built on."""
+    source = set().union(*packages.values())
+    for name, words in corpus.tables.frameworks.items():
+        libraries = words.split()
+        sites: Condition = {
+            "kind": "import",
+            "name": [library + rest for library in libraries for rest in (".*", "/*")],
+        }
+        users = corpus.meeting(sites) & source
+        targets = corpus.commonest("from", {"from": "*"}, users) if len(users) >= _FRAMEWORK_FROM_FILES else []
+        taken = {
+            folder
+            for part in corpus.meeting(sites) & corpus.by_role["source"]
+            for folder in folders_above(corpus.paths[part])
+        }
+        # The widest folders that hold none of its users, of those that its users import.
+        below = {min(set(folders_above(target)) - taken, key=len, default="") for target in targets} - {""}
+        sizes = Counter(folder for part in source for folder in below.intersection(folders_above(corpus.paths[part])))
+        least = len(source) * max(_CORE_SHARE, _EXPECTED / max(1, len(users)))
+        free = [folder for folder in ranked(sizes) if sizes[folder] >= least][:_MAX_HOLDERS]
+        if free:
+            used = [code(one) for one in libraries if corpus.meeting({"name": [f"{one}.*", f"{one}/*"]}) & users]
+            claim = Claim(
+                family="confinement",
+                subject=f"without {name}",
+                dimension="architecture",
+                do=f"keep {places(free)} free of {listed(used)}",
+                why=f"{len(users)} files elsewhere use it, and build on that code.",
+                weight=0.3 if name == "cli" else 0.7,
+                check=FactCheck(forbid=sites),
+            )
+            keepers = {part for part in source if any(is_within(corpus.paths[part], folder) for folder in free)}
+            scope, evidence = (
+                Scope(languages_of(corpus), ("source",), tuple(free)),
+                corpus.cite({"kind": "import"}, keepers),
+            )
+            yield recipe_for(corpus, claim, scope, evidence, len(keepers), strength=breadth(corpus, len(keepers)))
 
 
 def _modules(libraries: list[str]) -> list[str]:
@@ -104,15 +152,11 @@ def _corner(corpus: Corpus, users: set[int], parts: set[int]) -> str:
 
 
 def _recipe(corpus: Corpus, claim: Claim, folder: str, corner: list[str], users: set[int], parts: set[int]) -> Recipe:
-    assert claim.check
+    assert isinstance(claim.check, FactCheck)
     nested = sorted({other for other in corpus.package_folders if other != folder and is_within(other, folder)})
     inner = [other for other in nested if any(corpus.package_folders[p] == other for p in corpus.by_role["source"])]
     users_aside = corpus.meeting(claim.check.forbid) & corpus.by_role["source"]
-    aside = {
-        path[: found.end()].rstrip("/")
-        for path in (corpus.paths[part] for part in users_aside if corpus.package_folders[part] == folder)
-        if (found := ASIDE.search(path))
-    }
+    aside = {tool_at(corpus.paths[part]) for part in users_aside - parts if corpus.package_folders[part] == folder}
     scope = Scope(languages_of(corpus), ("source",), (folder,) if folder else (), (*corner, *inner, *sorted(aside)))
     keepers = sum(scope.covers(*corpus.table.parts[part]) for part in parts)
     why = f"None of the other {keepers} files does, so that there is one place to look and to change."

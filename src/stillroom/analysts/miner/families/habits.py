@@ -10,6 +10,7 @@ from stillroom.knowledge.recipe import Recipe
 
 
 def habits(corpus: Corpus) -> Iterator[Recipe]:
+    told: set[str] = set()
     for habit in corpus.tables.habits:
         examples = []
         if "{}" in habit.title:
@@ -23,10 +24,12 @@ def habits(corpus: Corpus) -> Iterator[Recipe]:
                 "{}", listed(list(dict.fromkeys(shown(name, corpus.family) for name in examples)), "or")
             ),
             why=habit.why,
-            weight=weight_of(corpus, habit),
+            weight=weight_of(corpus, habit, told),
             check=habit.check,
             roles=habit.roles,
             bar=habit.bar,
             pooled=habit.pooled,
         )
-        yield from settle(corpus, claim)
+        for recipe in settle(corpus, claim):
+            told.add(habit.id)
+            yield recipe

@@ -22,6 +22,9 @@ _EXPECTED = 8
 """How many imports chance would have given, before their absence means anything."""
 _OPEN_PACKAGES = ("python", "javascript", "ruby", "php", "dart")
 """Where nothing but convention stops a cycle between packages, or an import from deep inside one."""
+_ENFORCED, _PARTLY_ENFORCED = 0.25, 0.67
+"""What is left of a rule's weight where the build refuses any cycle, or the plainest ones."""
+_MAX_DOORS = 8
 _INTERNAL = re.compile(r"(^|[/_-])(internal|private|impl)s?($|[/_-])")
 
 
@@ -69,12 +72,16 @@ def _one_way(imports: _Imports) -> Iterator[Recipe]:
                 }
             )
             is_package = any(is_within(corpus.package_folders[part], lower) for part in members[lower])
-            if users.total() < _FROM_FILES or (is_package and corpus.family not in _OPEN_PACKAGES):
+            if users.total() < _FROM_FILES:
                 continue
             uppers = ranked(users)
             neighbours = listed([code(f"{basename(upper)}/") for upper in uppers], limit=_NAMED_AT_MOST)
             # A boundary that much of the code leans on is a design; a small one may be an accident.
             standing = min(1, 0.45 + 2 * users.total() / len(imports.source) + users.total() / 100)
+            if is_package and corpus.family not in _OPEN_PACKAGES:
+                standing *= _ENFORCED
+            elif corpus.family == "go":
+                standing *= _PARTLY_ENFORCED
             claim = Claim(
                 family="layering",
                 subject=lower,
@@ -82,11 +89,12 @@ def _one_way(imports: _Imports) -> Iterator[Recipe]:
                 do=f"keep {place(lower)} free of imports from {neighbours} beside it",
                 dont=f"import {places(uppers, 'or')} from {code(lower)}",
                 why=f"The dependency runs the other way: {users.total()} files there import {code(lower)}.",
-                weight=(0.6 if corpus.family == "go" else 0.9) * standing,  # Go refuses the plainest cycles itself.
+                weight=0.9 * standing,
                 check=FactCheck(forbid={"from": [f"{upper}/*" for upper in sorted(uppers)]}),
             )
-            evidence = corpus.cite({"from": f"{lower}/*"}, imports.between(uppers[0], lower))
-            yield _recipe(corpus, claim, "source", (lower,), (), members[lower], evidence)
+            evidence = corpus.cite({"kind": "import"}, members[lower])
+            if evidence:
+                yield _recipe(corpus, claim, "source", (lower,), (), members[lower], evidence)
 
 
 def _public_only(imports: _Imports) -> Iterator[Recipe]:
@@ -130,9 +138,12 @@ def _private_folders(imports: _Imports) -> Iterator[Recipe]:
             is_within(corpus.package_folders[part], parent) or corpus.package_folders[part] == dirname(parent)
             for part in hidden
         )
+        is_package |= corpus.family == "python" and f"{dirname(parent)}/__init__.py" not in corpus.codebase.paths
         if not parent or not private or is_package or len(outsiders) < 3 or len(hidden) < 0.4 * len(members[parent]):
             continue
         doors = corpus.commonest("from", {"from": f"{parent}/*"}, outsiders)
+        if len(doors) > _MAX_DOORS:
+            continue
         entries = places([door[len(parent) + 1 :] for door in doors[:2]], "or")
         claim = Claim(
             family="layering",

@@ -5,16 +5,14 @@ from dataclasses import replace
 
 from stillroom.analysts.miner.claims import Claim, ballots_by_role, checked_recipe, languages_of, recipe_for
 from stillroom.analysts.miner.codebase import ASIDE, Corpus
-from stillroom.analysts.miner.families.rivals import claims_in
+from stillroom.analysts.miner.families.rivals import claims_in, file_ages
 from stillroom.analysts.miner.support import FOUND, Reach, holds, share_of, widest_reach
 from stillroom.analysts.miner.wording import code, listed
 from stillroom.guard.facts import FactCheck
-from stillroom.guard.facts.naming import OWN
+from stillroom.guard.facts.naming import OWN, case_of
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Recipe
 
-_MAX_FILES_ADDED = 50
-"""A commit that adds more is an import or a move, and dates nothing."""
 _MAX_PACKAGES = 3
 _OLD_SHARE = 0.6
 _FROM_COMMITS = 4
@@ -22,20 +20,15 @@ _RECENT = FOUND._replace(share=0.95, bound=0.78, files=7)
 
 
 def migrations(corpus: Corpus) -> Iterator[Recipe]:
-    age = _ages(corpus)
+    age = file_ages(corpus)
     for group in corpus.tables.rivals if age else ():
         for claim in claims_in(corpus, group):
-            yield from _newest_files_keep(corpus, claim, age)
+            if (
+                isinstance(claim.check, FactCheck)
+                and len(corpus.meeting(claim.check.when | claim.check.forbid)) >= _FROM_COMMITS
+            ):
+                yield from _newest_files_keep(corpus, claim, age)
     yield from _deprecations(corpus)
-
-
-def _ages(corpus: Corpus) -> dict[str, int]:
-    """For each file that was added in living memory, how many commits ago."""
-    ages: dict[str, int] = {}
-    for age, commit in enumerate(corpus.codebase.history):
-        added = [change.path for change in commit.changes if change.status == "A"]
-        ages.update(dict.fromkeys(added if len(added) <= _MAX_FILES_ADDED else (), age))
-    return ages
 
 
 def _newest_files_keep(corpus: Corpus, claim: Claim, age: dict[str, int]) -> Iterator[Recipe]:
@@ -86,7 +79,7 @@ def _deprecations(corpus: Corpus) -> Iterator[Recipe]:
         if all(corpus.paths[part] == path for part in corpus.meeting({"kind": "call", "name": names}) & source)
     ]
     # A name that something else also has would mislead in the title, though the check tells them apart.
-    unmistakable = [name for _, name in unused if len(table.index[f"declares={name}"]) == 1 and name[0].isalpha()]
+    unmistakable = [name for _, name in unused if table.size(table.index[f"declares={name}"]) == 1 and case_of(name)]
     if len(unused) >= 2 and unmistakable:
         names = listed([code(name) for name in unmistakable], "or")
         claim = Claim(
@@ -94,11 +87,11 @@ def _deprecations(corpus: Corpus) -> Iterator[Recipe]:
             subject="deprecated",
             dimension="agent-guidelines",
             do=f"do not use the deprecated {names}",
-            why="They are kept for outside users only: the project's own code calls none of them.",
-            weight=0.36,
+            why="They are kept for outside users: the count is of the other files, none of which calls them.",
+            weight=0.2,
             check=FactCheck(forbid={"kind": "call", "name": [one for key in unused for one in patterns[key]]}),
         )
         homes = tuple(sorted({path for path, _ in unused}))
-        evidence = corpus.cite({**condition, "declares": [name for _, name in unused]}, source)
+        evidence = corpus.cite({**condition, "declares": unmistakable}, source)
         scope = Scope(languages_of(corpus), ("source",), (), homes)
         yield recipe_for(corpus, claim, scope, evidence, len(source) - len(homes))

@@ -4,7 +4,8 @@ import re
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import permutations
+from dataclasses import replace
+from itertools import chain, permutations
 from posixpath import basename, dirname
 
 from stillroom.analysts.miner.claims import Claim, settle
@@ -17,9 +18,11 @@ from stillroom.guard.facts.naming import OWN, last_name
 from stillroom.knowledge.recipe import Recipe
 
 _VARIANT = re.compile(r"(.+?)/(v\d+|es|esm|strict|promises|mini|lite|compat|fp|pure|native)")
-_POPULAR_FROM_FILES = 10
+_POPULAR_FROM_FILES = 8
 _DROP_IN_SHARE = 0.6
-_MAX_NAMES = 20
+_MAX_NAMES = 40
+_KIT = re.compile(r"(?i)(^|[/_.-])(util|helper|compat|component|ui|hook|lib|common|shared)s?[/_.]")
+"""Where a project keeps its own versions of what libraries offer."""
 _STANDARD = re.compile(r"(java\.(?!util\.logging)|std\.|core\.|System\.|kotlin\.)")
 _COMMON_NAMES = frozenset({"Error", "Result", "Path", "Context", "Request", "Response", "Client", "Config", "Builder"})
 
@@ -30,7 +33,9 @@ def mirrors(corpus: Corpus) -> Iterator[Recipe]:
         name = corpus.values_at(row, "name")[0]
         if not name.startswith("."):
             imported[last_name(name)][name] += len(corpus.table.places[row])
-    for claim in (*_variants(corpus), *_namesakes(corpus, imported), *_drop_ins(corpus), *_origins(corpus, imported)):
+    in_tables = _in_tables(corpus)
+    claims = _variants(corpus), _namesakes(corpus, imported), _drop_ins(corpus, in_tables)
+    for claim in chain(*claims, _origins(corpus, imported, in_tables)):
         yield from settle(corpus, claim)
 
 
@@ -65,7 +70,9 @@ def _namesakes(corpus: Corpus, imported: dict[str, Counter[str]]) -> Iterator[Cl
                 by_library[home, raw.rpartition(".")[0]][raw] = own
     for (home, library), names in by_library.items():
         owns, is_for_tests = [name for own in names.values() for name in own], corpus.codebase.supports_tests(home)
-        yield Claim(
+        defined = [f"{home}{OWN}{last_name(raw)}" for raw in names]
+        check = FactCheck({}, {"name": sorted({*owns, *defined})}, {"name": sorted(names)}, once=True)
+        claim = Claim(
             family="wrapper",
             subject=f"{basename(home)} {library}",
             dimension="testing-quality" if is_for_tests else "coding-standards",
@@ -74,10 +81,13 @@ def _namesakes(corpus: Corpus, imported: dict[str, Counter[str]]) -> Iterator[Cl
             dont=f"import a namesake from {code(library)}",
             why="The project has its own, built on the library's.",
             weight=0.8,
-            check=FactCheck({"kind": "import"}, {"name": sorted(owns)}, {"name": sorted(names)}),
+            check=check,
             roles=("test",) if is_for_tests else ("source",),
             home=(home,),
         )
+        # Code that names the library where it uses it, as `os.homedir()` does, may mean to.
+        by_import = FactCheck({"kind": "import"}, check.expect, check.forbid)
+        yield claim if any(settle(corpus, claim)) else replace(claim, check=by_import)
 
 
 def _originals(corpus: Corpus, member: str, door: str, origins: Counter[str]) -> Iterator[tuple[str, str]]:
@@ -89,7 +99,10 @@ def _originals(corpus: Corpus, member: str, door: str, origins: Counter[str]) ->
             is_importable = raw in origins or corpus.having("module", library)
             if name == member and OWN not in raw and is_importable and corpus.family != "rust":
                 homes = (corpus.paths[part] for part, _ in table.places[row])
-                yield from ((home, raw) for home in homes if is_within(home, dirname(door)))
+                for home in homes:
+                    is_used = len(corpus.having("name", f"{home}{OWN}{member}")) >= KNOWN.files
+                    if home == door or (is_used and is_within(home, dirname(door))):
+                        yield home, raw
     # Only in these languages is a name that a file imports also one that it offers.
     form = {"python": "name", "javascript": "export"}.get(corpus.family)
     for raw in origins if form and not basename(door).startswith(f"{member}.") else ():
@@ -98,9 +111,8 @@ def _originals(corpus: Corpus, member: str, door: str, origins: Counter[str]) ->
             yield door, raw
 
 
-def _drop_ins(corpus: Corpus) -> Iterator[Claim]:
-    """Two libraries with like names and the same functions, of which the tables know nothing."""
-    listed_names = {
+def _in_tables(corpus: Corpus) -> set[str]:
+    return {
         name
         for group in corpus.tables.rivals
         for option in group.choices.values()
@@ -108,11 +120,15 @@ def _drop_ins(corpus: Corpus) -> Iterator[Claim]:
         if not pattern.startswith("*")
         for name in corpus.table.values("name", pattern)
     }
+
+
+def _drop_ins(corpus: Corpus, in_tables: set[str]) -> Iterator[Claim]:
+    """Two libraries with like names and the same functions, of which the tables know nothing."""
     members = defaultdict(set)
     for module in corpus.table.values("module"):
         library = module.replace("::", ".")
         for name in corpus.table.values("calls", f"{library}.*") if not module.startswith(".") else ():
-            if name not in listed_names and name.rpartition(".")[0] == library:
+            if name not in in_tables and name.rpartition(".")[0] == library:
                 members[library].add(last_name(name))
     for (winner, offered), (loser, used) in permutations(sorted(one for one in members.items() if len(one[1]) > 1), 2):
         shared = sorted(offered & used)
@@ -135,31 +151,32 @@ def _short(library: str) -> str:
     return re.split(r"[./:]", re.sub(r"[/.]v\d+$", "", library))[-1]
 
 
-def _origins(corpus: Corpus, origins: dict[str, Counter[str]]) -> Iterator[Claim]:
-    """Much-imported names that always come from the same library."""
-    settled = Counter(
-        {
-            name: files
-            for member, counts in origins.items()
-            for name, files in counts.items()
-            if files >= max(_POPULAR_FROM_FILES, 0.97 * counts.total())
-            and member not in _COMMON_NAMES
-            and OWN not in name
-            and not _STANDARD.match(name)
-            and name.partition(".")[0] not in sys.stdlib_module_names
-        }
-    )
+def _origins(corpus: Corpus, origins: dict[str, Counter[str]], in_tables: set[str]) -> Iterator[Claim]:
+    """Much-imported names that always come from the same library, or from the project's own kit."""
+    settled: Counter[str] = Counter()
+    for member, counts in origins.items():
+        if counts.total() >= _POPULAR_FROM_FILES and member not in _COMMON_NAMES:
+            name = ranked(counts)[0]
+            if home := home_of(name):
+                is_kit = _KIT.search(home) or corpus.codebase.supports_tests(home)
+                if is_kit and corpus.family in ("python", "javascript") and all(OWN in other for other in counts):
+                    settled[f"*{OWN}{member}"] = counts[name]
+            elif counts[name] >= 0.97 * counts.total() and name not in in_tables and not _is_standard(name):
+                settled[name] = counts[name]
     if len(names := ranked(settled)[:_MAX_NAMES]) > 1:
-        parts = [name.rpartition(".") for name in names]
-        examples = {module: f"{code(member)} from {code(module)}" for module, _, member in reversed(parts)}
-        order = dict.fromkeys(module for module, _, _ in parts)
+        members = [last_name(name) for name in names]
         yield Claim(
             family="mirror",
             subject="origins",
             dimension=dimension_of(corpus, "idiom"),
-            do=f"import a name from where the other files do: {listed([examples[module] for module in order][:3])}",
-            dont="take a namesake from another library",
+            do="import a much-used name from where the other files do",
+            instead_of="a namesake from another library",
+            why=f"Each of {listed([code(member) for member in members], limit=5)} always comes from one place.",
             weight=0.16,
-            check=FactCheck({"kind": "import", "name": [f"*.{member}" for _, _, member in parts]}, {"name": names}),
+            check=FactCheck({"kind": "import"}, {"name": names}, {"name": [f"*.{member}" for member in members]}),
             bar=FOUND._replace(narrow=False),
         )
+
+
+def _is_standard(name: str) -> bool:
+    return bool(_STANDARD.match(name)) or name.partition(".")[0] in sys.stdlib_module_names

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from stillroom.analysts.miner.claims import Claim, breadth, languages_of, recipe_for, settle
 from stillroom.analysts.miner.codebase import Corpus
+from stillroom.analysts.miner.names import declarations, shared_names
 from stillroom.analysts.miner.support import KNOWN
-from stillroom.analysts.miner.wording import code, home_of, listed, shown
+from stillroom.analysts.miner.wording import code, home_of, listed, located, shown
 from stillroom.guard.facts import FactCheck
 from stillroom.guard.facts.check import Condition
 from stillroom.guard.facts.naming import OWN, last_name
@@ -16,6 +17,7 @@ from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Recipe
 
 _MAKES = re.compile(r"(?i)(create|make|new|build|get_?instance|instance|shared|default|of|from|for|get)(?-i:$|[A-Z_])")
+_FREE = frozenset({"level=top", "modifier=static", "holder=Factory"})
 _BAR = KNOWN._replace(files=4, bound=0.6, narrow=False)
 
 
@@ -30,7 +32,7 @@ _SHAPES = (
     _Shape(
         "builder",
         "give a type with many options a builder that ends in `build`, like {}",
-        {"kind": "type", "suffix": "Builder", "defines": ["build", "Build"]},
+        {"kind": "type", "visibility": "public", "suffix": "Builder", "defines": ["build", "Build"]},
         5,
     ),
     _Shape(
@@ -74,8 +76,36 @@ def patterns(corpus: Corpus) -> Iterator[Recipe]:
         # A base class is made through its subclasses, whatever factory it also has.
         if f"extends={made}" not in corpus.table.index:
             yield from settle(corpus, claim)
+    # Elsewhere a base from outside is often an interface, which nobody could construct or mind holding.
+    for claim in _stand_ins(corpus) if corpus.family in ("go", "python", "javascript", "ruby") else ():
+        yield from settle(corpus, claim)
     for shape in _SHAPES:
         yield from _recurring(corpus, shape)
+
+
+def _stand_ins(corpus: Corpus) -> Iterator[Claim]:
+    """The only subtype of a library's type, named after it, that the code holds or makes in its stead."""
+    table, source = corpus.table, corpus.by_role["source"]
+    for base in (base for base in table.values("extends") if OWN not in base and "." in base):
+        rows = [row for row in table.index[f"extends={base}"] if table.places[row][0][0] in source]
+        if len(rows) != 1 or last_name(base) not in (name := corpus.values_at(rows[0], "declares")[0]):
+            continue
+        home = corpus.paths[table.places[rows[0]][0][0]]
+        own = f"{home}{OWN}{name}"
+        for verb, kind, trait in (("give fields the type", "field", "returns"), ("construct", "call", "name")):
+            yield Claim(
+                family="pattern",
+                subject=f"{kind} {name}",
+                dimension="design-patterns",
+                do=f"{verb} {located([own], corpus.family)}",
+                instead_of=shown(base, corpus.family, name == last_name(base)),
+                why="It is the project's own version of that type.",
+                weight=0.75,
+                check=FactCheck({"kind": kind}, {trait: own}, {trait: base}),
+                roles=("source",),
+                bar=_BAR._replace(share=0.9),
+                home=(home,),
+            )
 
 
 def _recurring(corpus: Corpus, shape: _Shape) -> Iterator[Recipe]:
@@ -99,26 +129,20 @@ def _factories(corpus: Corpus) -> dict[str, list[str]]:
     """For each constructor that anyone could call, the much-used functions that call it to hand out the result."""
     table = corpus.table
     factories = defaultdict(list)
-    for name in table.values("name", f"*{OWN}*"):
+    for name in shared_names(corpus, _BAR.files):
         if _MAKES.match(last_name(name)) and len(corpus.having("name", name)) >= _BAR.files:
-            for row in table.select({"kind": "function", "declares": last_name(name)}):
-                if any(corpus.paths[part] == home_of(name) for part, _ in table.places[row]):
-                    for made in corpus.values_at(row, "calls"):
-                        is_product = last_name(made).lower() in name.rpartition(OWN)[2].replace("_", "").lower()
-                        returns = [last_name(returned) for returned in corpus.values_at(row, "returns")]
-                        if OWN in made and (is_product or last_name(made) in returns) and _is_open(corpus, made):
-                            factories[made].append(name)
+            rows = [row for row in declarations(corpus, name) if _FREE.intersection(table.rows[row])]
+            returned = {last_name(one) for row in rows for one in corpus.values_at(row, "returns")}
+            for made in (made for row in rows for made in corpus.values_at(row, "calls") if OWN in made):
+                is_product = last_name(made).lower() in name.rpartition(OWN)[2].replace("_", "").lower()
+                if (is_product or {last_name(made)} == returned) and _is_open(corpus, made):
+                    factories[made].append(name)
     return factories
 
 
 def _is_open(corpus: Corpus, made: str) -> bool:
     """A public type whose constructor the compiler does not already keep to itself."""
-
-    def is_public(kind: str) -> list[bool]:
-        rows = corpus.table.select({"kind": kind, "declares": last_name(made)})
-        at_home = [
-            row for row in rows if any(corpus.paths[part] == home_of(made) for part, _ in corpus.table.places[row])
-        ]
-        return ["visibility=public" in corpus.table.rows[row] for row in at_home]
-
-    return corpus.family not in ("go", "rust") and any(is_public("type")) and all(is_public("function"))
+    constructor = f"{made}.{last_name(made)}"
+    rows = [corpus.table.rows[row] for name in (made, constructor) for row in declarations(corpus, name)]
+    is_type = any("kind=type" in row for row in rows)
+    return corpus.family not in ("go", "rust") and is_type and all("visibility=public" in row for row in rows)

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
+from posixpath import basename, dirname
 
 from stillroom.analysts.miner.claims import Claim, recipe_for
-from stillroom.analysts.miner.codebase import Codebase
-from stillroom.analysts.miner.families.commands import MANAGERS
-from stillroom.analysts.miner.wording import code, listed
+from stillroom.analysts.miner.codebase import ASIDE, Codebase, cited
+from stillroom.analysts.miner.families.commands import CI, MANAGERS
+from stillroom.analysts.miner.wording import code, listed, places
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Evidence, Recipe
 
@@ -19,8 +21,9 @@ _FLOORS = (
     ),
     ("go", "Go", r"go\.mod", r"^go (\d+\.\d+)"),
     ("rust", "Rust", r"Cargo\.toml", r'^rust-version = "(\d+\.\d+)'),
-    ("javascript", "Node", r"package\.json", r'"node":\s*">= ?(\d+)'),
-    ("jvm", "Java", r"pom\.xml", r"<(?:maven\.compiler\.release|java\.version)>(\d+)<"),
+    ("javascript", "Node", r"package\.json", r'"node":\s*">= ?(\d+(?:\.[1-9]\d*)?)'),
+    ("jvm", "Java", r"pom\.xml", r"<(?:(?:maven\.compiler\.)?(?:release|target)|java\.version)>(?:1\.)?(\d+)<"),
+    ("jvm", "Java", r"build\.gradle(\.kts)?", r"(?:targetCompatibility|options\.release)\D{1,30}(?:1[._])?(\d+)"),
     ("swift", "Swift", r"Package@swift-.*", r"swift-tools-version: ?(\d+\.\d+)"),
     ("swift", "Swift", r"Package\.swift", r"swift-tools-version: ?(\d+\.\d+)"),
     ("ruby", "Ruby", r".*\.gemspec", r"required_ruby_version\W+>= ?(\d+\.\d+)"),
@@ -37,6 +40,18 @@ _SUBJECTS = {
     "as `[area] summary`": r"\[[\w./ -]+\] ",
     "with the ticket's number first": r"(\[?[A-Z]+-\d+|(Fixed|Refs) #\d+)",
 }
+_MESSAGES = {
+    "commit subjects": {f"write commit subjects {form}": pattern for form, pattern in _SUBJECTS.items()},
+    "sign-off": {"sign each commit off, with `git commit -s`": r"(?s).*\nSigned-off-by: "},
+}
+_OTHER_SYSTEMS = {"Windows": r"windows-(latest|20\d\d)\b", "Linux": r"(container|image): .?swift"}
+_SHIPPING = re.compile(r"release|publish|deploy|nightly|wheel")
+_FATAL_WARNINGS = (
+    ("the tests", r"pyproject\.toml|setup\.cfg|pytest\.ini|tox\.ini", r"^filterwarnings\s*=[\s\[\"']*error[\"',\n]"),
+    ("the build", r"pom\.xml", r"<failOnWarning>true<|>-Werror<"),
+    ("the build", r"build\.gradle(\.kts)?|CMakeLists\.txt", r"-Werror(?![=\w])|allWarningsAsErrors\W+(set\()?true"),
+    ("the build", r"Directory\.Build\.props", r"<TreatWarningsAsErrors>true<"),
+)
 _SIZEABLE = 30
 _COMMITS = 100
 _FROM_COMMITS = 30
@@ -48,22 +63,52 @@ def project(codebase: Codebase) -> Iterator[Recipe]:
         family = codebase.corpora[0].family
         yield from _floor(codebase, family)
         yield from _platforms(codebase)
+        yield from _other_systems(codebase)
+        yield from _fatal_warnings(codebase)
         yield from _manager(codebase, family)
         yield from _no_dependencies(codebase)
-        yield from _commit_subjects(codebase)
+        yield from _commit_messages(codebase)
 
 
 def _floor(codebase: Codebase, family: str) -> Iterator[Recipe]:
+    corpus = codebase.corpora[0]
+    folders = {"", *(corpus.package_folders[part] for part in corpus.by_role["source"])}
+    manifests = [path for path in codebase.paths if path.rpartition("/")[0] in folders and not ASIDE.search(path)]
     floors = [
-        ([int(number) for number in found[1].split(".")], f"{name} {found[1]}", evidence)
+        ([int(number) for number in found[1].split(".")], f"{name} {found[1]}", cited(path, found))
         for served, name, file_name, pattern in _FLOORS
         if served == family
-        for found, evidence in codebase.search_root(file_name, pattern)
+        for path in filter(lambda path: re.fullmatch(file_name, basename(path)), manifests)
+        for found in re.finditer(pattern, codebase.text(path), re.MULTILINE)
     ]
-    if floors:
-        _, version, evidence = min(floors, key=lambda floor: floor[0])
-        why = f"{code(evidence.file)} promises that it is enough."
-        yield _recipe("oldest version", f"use nothing that needs more than {version}", why, 0.5, evidence)
+    if at_root := [floor for floor in floors if "/" not in floor[2].file]:
+        numbers, version, evidence = min(at_root, key=lambda floor: floor[0])
+        do = f"use nothing that needs more than {version}"
+        lowest, older, _ = min(floors, key=lambda floor: floor[0])
+        if lowest < numbers:
+            do += f", or {older} in {places([dirname(one.file) for _, its, one in floors if its == older])}"
+        yield _recipe("oldest version", do, f"{code(evidence.file)} promises that it is enough.", 0.5, evidence)
+
+
+def _other_systems(codebase: Codebase) -> Iterator[Recipe]:
+    """Those on which most contributors cannot try a change."""
+    workflows = [path for path in codebase.paths if CI.fullmatch(path) and not _SHIPPING.search(path)]
+    found = {
+        system: cited(path, at)
+        for system, sign in _OTHER_SYSTEMS.items()
+        for path in reversed(workflows)
+        if (at := re.search(sign, codebase.text(path), re.MULTILINE))
+    }
+    for evidence in islice(found.values(), 1):
+        do = f"keep the code working on {listed(list(found))} too"
+        yield _recipe("other systems", do, f"{code(evidence.file)} runs there.", 0.42, evidence)
+
+
+def _fatal_warnings(codebase: Codebase) -> Iterator[Recipe]:
+    found = ((what, at) for what, name, sign in _FATAL_WARNINGS for _, at in codebase.search_root(name, sign))
+    for what, evidence in islice(found, 1):
+        do = f"cause no warnings, deprecations included: any warning fails {what}"
+        yield _recipe("warnings", do, f"{code(evidence.file)} makes them errors.", 0.5, evidence)
 
 
 def _platforms(codebase: Codebase) -> Iterator[Recipe]:
@@ -93,18 +138,16 @@ def _no_dependencies(codebase: Codebase) -> Iterator[Recipe]:
             yield _recipe("no dependencies", do, why, 0.7, Evidence(package.manifest, 1))
 
 
-def _commit_subjects(codebase: Codebase) -> Iterator[Recipe]:
+def _commit_messages(codebase: Codebase) -> Iterator[Recipe]:
     commits = codebase.history[:_COMMITS]
-    for form, pattern in _SUBJECTS.items():
-        keeping = [commit for commit in commits if re.match(pattern, commit.message)]
-        touched = [change.path for commit in keeping for change in commit.changes if change.path in codebase.roles]
-        if touched and len(keeping) >= max(_FROM_COMMITS, _SUBJECT_SHARE * len(commits)):
-            why = f"{len(keeping)} of the last {len(commits)} commits do."
-            counts = len(keeping), len(commits) - len(keeping)
-            yield _recipe(
-                "commit subjects", f"write commit subjects {form}", why, 0.5, Evidence(touched[0], 1), *counts
-            )
-            return
+    for subject, forms in _MESSAGES.items():
+        for do, pattern in forms.items():
+            keeping = [commit for commit in commits if re.match(pattern, commit.message)]
+            touched = [one.path for commit in keeping for one in commit.changes if one.path in codebase.roles]
+            if touched and len(keeping) >= max(_FROM_COMMITS, _SUBJECT_SHARE * len(commits)):
+                why = f"{len(keeping)} of the last {len(commits)} commits do."
+                yield _recipe(subject, do, why, 0.5, Evidence(touched[0], 1), len(keeping), len(commits) - len(keeping))
+                break
 
 
 def _recipe(

@@ -1,7 +1,9 @@
 """Siblings: what the types or functions of one family share, and others mostly lack."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import chain
+from math import log
 from typing import NamedTuple
 
 from stillroom.analysts.miner.claims import Claim, settle
@@ -15,12 +17,22 @@ from stillroom.guard.scope import Role
 from stillroom.knowledge.recipe import Recipe
 
 _MAX_SHARE_ELSEWHERE = 0.3
-_ROLES: tuple[Role, ...] = ("source", "test")
+_POPULATIONS: tuple[tuple[Role, str], ...] = (("source", "type"), ("source", "function"), ("test", "type"))
+_SAMPLE = 12
+_ELIGIBLE: dict[str, Condition] = {
+    "type": {"form": ["class", "struct"]},
+    "folder": {"form": ["class", "struct", "protocol"], "visibility": "public", "level": "top"},
+    "declares": {"level": "member"},
+    "holder": {"form": "method", "visibility": "public"},
+}
+"""Which declarations take part, by their kind and by what makes them siblings."""
 _SAME_MEMBERS = 0.6
 _BAR = FOUND._replace(narrow=False)
 _FIRST_LOOK = 0.8
 """Of a family's members, the share that makes a trait worth a proper count."""
 _COMPILER_CHECKS = ("Override", "override", "SuppressWarnings", "cfg", "allow", "property", "classmethod", "Test")
+_OPEN = ("python", "ruby")
+"""Where nothing says that a subtype lacks a member until it is used."""
 _EMPTY_BASES = ("object", "Object", "Exception", "BaseException", "Generic", "ABC", "Protocol", "Sendable")
 
 _MEMBERS = {
@@ -31,6 +43,7 @@ _MEMBERS = {
     "folder": "public type under `{bare}/`",
     "declares": "`{bare}` method",
     "returns": "function that returns {name}",
+    "holder": "public method of a `*{bare}` type",
 }
 _ORDERS = {
     "extends": ("derive every {members} from {name}", 0.75),
@@ -40,17 +53,19 @@ _ORDERS = {
     "defines": ("define `{bare}` in every {members}", 0.5),
     "modifier": ("declare every {members} `{bare}`", 0.45),
     "first": ("take {name} first in every {members}", 0.5),
+    "documented": ("give every {members} a doc comment", 0.25),
     "calls": ("call {name} in every {members}", 0.7),
 }
 _SHARED = {
     ("type", "suffix"): ("extends", "decorator", "says", "modifier"),
     ("type", "prefix"): ("decorator", "says"),
-    ("type", "extends"): ("decorator", "suffix", "says"),
+    ("type", "extends"): ("decorator", "suffix", "says", "defines", "extends"),
     ("type", "decorator"): ("decorator", "extends"),
     ("type", "folder"): ("extends", "decorator", "says", "defines"),
     ("function", "decorator"): ("decorator", "calls"),
     ("function", "declares"): ("calls", "decorator"),
     ("function", "prefix"): ("first",),
+    ("function", "holder"): ("decorator", "calls", "documented"),
     ("function", "returns"): ("calls", "decorator"),
 }
 """For each way in which declarations can be siblings, the traits that are worth a rule when they share them."""
@@ -65,13 +80,12 @@ class _Likeness(NamedTuple):
 def siblings(corpus: Corpus) -> Iterator[Recipe]:
     found = [
         likeness
-        for role in _ROLES
-        for (kind, trait), shared in _SHARED.items()
-        if role == "source" or kind == "type"
-        for likeness in _likenesses(corpus, role, kind, trait, shared)
+        for role, kind in _POPULATIONS
+        for trait, values in _groups(corpus, role, kind).items()
+        for likeness in _likenesses(corpus, role, kind, trait, values)
     ]
     kept: list[_Likeness] = []
-    for one in sorted(found, key=lambda one: (-one.recipe.rank, one.recipe.id)):
+    for one in sorted(found, key=lambda one: (-one.recipe.rank * log(one.recipe.conforming), one.recipe.id)):
         if not any(_repeats(one, other) for other in kept):
             kept.append(one)
             yield one.recipe
@@ -84,24 +98,33 @@ def _repeats(one: _Likeness, other: _Likeness) -> bool:
     return is_same_advice or (len(traits) == 1 and len(one.members & other.members) >= _SAME_MEMBERS * len(one.members))
 
 
-def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, shared: tuple[str, ...]) -> Iterator[_Likeness]:
-    table, voters = corpus.table, corpus.by_role[role]
-    everyone: Condition = {"kind": kind}
-    if kind == "type":
-        everyone["form"] = ["class", "struct", "protocol"] if trait == "folder" else ["class", "struct"]
-    if trait == "declares":
-        everyone["level"] = "member"
-    if trait == "folder":
-        everyone |= {"visibility": "public", "level": "top"}
-    rows = frozenset(row for row in table.select(everyone) if table.places[row][0][0] in voters)
+def _rows(corpus: Corpus, role: Role, condition: Condition) -> frozenset[int]:
+    table = corpus.table
+    return frozenset(row for row in table.select(condition) if table.places[row][0][0] in corpus.by_role[role])
+
+
+def _groups(corpus: Corpus, role: Role, kind: str) -> dict[str, list[str]]:
+    """For each way of being siblings, the values that enough declarations have."""
+    table = corpus.table
     # Only decorators are told of in tests, so there only the decorated are worth a look.
-    marked = rows & table.select({"decorator": "*"}) if role == "test" else rows
-    for value in table.values(trait) if marked else ():
+    rows = _rows(corpus, role, {"kind": kind, "decorator": "*"} if role == "test" else {"kind": kind})
+    sizes = Counter(chain.from_iterable(table.rows[row] * min(len(table.places[row]), _BAR.files) for row in rows))
+    groups = defaultdict(list)
+    for pair in sorted(pair for pair, size in sizes.items() if size >= _BAR.files):
+        trait, _, value = pair.partition("=")
+        if (kind, trait) in _SHARED and (value == "Exception" or not _says_nothing(corpus, pair)):
+            groups[trait].append(value)
+    return groups
+
+
+def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, values: list[str]) -> Iterator[_Likeness]:
+    table, shared = corpus.table, _SHARED[kind, trait]
+    everyone: Condition = {"kind": kind} | _ELIGIBLE.get(kind, {}) | _ELIGIBLE.get(trait, {})
+    rows = _rows(corpus, role, everyone)
+    for value in values:
         pair = f"{trait}={value}"
-        if table.size(table.index[pair]) < _BAR.files or (trait != "suffix" and _says_nothing(corpus, pair)):
-            continue
         members = rows.intersection(table.index[pair])
-        if table.size(members & marked) < _BAR.files or len(table.parts_with(members)) < _BAR.files:
+        if len(table.parts_with(members)) < _BAR.files:
             continue
         if (
             trait == "prefix"
@@ -113,13 +136,17 @@ def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, shared: tuple
             and len({corpus.paths[part].partition(f"{value}/")[0] for part in table.parts_with(members)}) > 1
         )
         starts = ("says=", "decorator=") if is_scattered else tuple(f"{name}=" for name in shared)
-        counts = Counter(other for row in members for other in table.rows[row] if other.startswith(starts))
+        sample = sorted(members)[:: len(members) // _SAMPLE + 1]
+        seen = Counter(other for row in sample for other in table.rows[row] if other.startswith(starts))
+        likely = (other for other in seen if seen[other] >= len(sample) / 2)
+        counts = {other: len(members.intersection(table.index[other])) for other in likely}
         candidates = []
         for other, count in counts.items():
             if count >= _FIRST_LOOK * len(members) and other != pair and _is_news(corpus, role, pair, other):
                 elsewhere = len(rows.intersection(table.index[other])) - count
-                if elsewhere <= _MAX_SHARE_ELSEWHERE * (len(rows) - len(members)):
-                    candidates.append((elsewhere, other))
+                share = _FIRST_LOOK if other == "documented=yes" else _MAX_SHARE_ELSEWHERE
+                if elsewhere <= share * (len(rows) - len(members)):
+                    candidates.append((-count if other.startswith("says=") else elsewhere, other))
         told = set()
         for _, other in sorted(candidates):  # Of several bases or decorators, the most telling.
             if (name := other.partition("=")[0]) not in told:
@@ -134,6 +161,13 @@ def _is_news(corpus: Corpus, role: Role, group: str, shared: str) -> bool:
     (_, family), (trait, value) = group.split("=", 1), shared.split("=", 1)
     if _says_nothing(corpus, shared) or (role == "test" and trait != "decorator"):
         return False
+    if group.startswith("extends") and trait in ("extends", "defines"):
+        # A library's base is reached through the project's own; a base of the project's asks for members.
+        if trait == "extends":
+            return OWN not in family and OWN in value and corpus.family != "rust"
+        return OWN in family and corpus.family in _OPEN
+    if trait == "documented":
+        return value == "yes"
     if trait == "first":
         return OWN in value
     if trait == "calls":
@@ -144,7 +178,7 @@ def _is_news(corpus: Corpus, role: Role, group: str, shared: str) -> bool:
     if trait == "suffix":
         return OWN in family or not family.endswith(value)
     if trait == "defines":
-        return corpus.family in ("python", "ruby", "php", "go")  # Where no type needs to name its interface.
+        return corpus.family in (*_OPEN, "php", "go")  # Where no type needs to name its interface.
     is_same_library = group.startswith("decorator") and OWN not in value and value[:9] == family[:9]
     is_part_of_signature = group.startswith(("declares", "folder")) and OWN not in value and corpus.family == "python"
     return not (trait == "decorator" and (is_same_library or is_part_of_signature))
@@ -154,7 +188,7 @@ def _says_nothing(corpus: Corpus, pair: str) -> bool:
     """What the compiler insists on anyway, or nearly every type has."""
     trait, _, value = pair.partition("=")
     if trait == "defines":
-        return value.startswith("__")
+        return value.startswith("__") and value.endswith("__")
     if trait == "modifier":
         return value not in ("final", "sealed")
     return (trait == "decorator" and (last_name(value) in _COMPILER_CHECKS or value.startswith("derive"))) or (
@@ -173,7 +207,9 @@ def _claim(corpus: Corpus, role: Role, when: Condition, kind: str, group: str, s
     members = fill(_MEMBERS[group.partition("=")[0]], group, kind=kind)
     order, weight = _ORDERS[trait]
     family = last_name(group.partition("=")[2])
-    is_guessable = last_name(value) == family or (trait == "suffix" and family.endswith(value))
+    is_guessable = last_name(value).endswith(family) or (trait == "suffix" and family.endswith(value))
+    is_guessable |= trait == "extends" and group.startswith(("extends", "decorator"))
+    share = 0.88 if trait == "says" else 0.98 if group.startswith("holder") else _BAR.share
     return Claim(
         family="sibling",
         subject=" ".join(pair.replace("=", " ").rpartition("/")[2] for pair in (group, shared, role, kind)),
@@ -182,5 +218,5 @@ def _claim(corpus: Corpus, role: Role, when: Condition, kind: str, group: str, s
         weight=weight * (0.55 if role == "test" or is_guessable else 1),
         check=FactCheck(when, {trait: value}),
         roles=(role,),
-        bar=_BAR._replace(share=0.88) if trait == "says" else _BAR,
+        bar=_BAR._replace(share=share),
     )

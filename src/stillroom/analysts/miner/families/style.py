@@ -1,4 +1,4 @@
-"""Style that no table could list: the alias of a module, the case of a tag, the number that a call is always given."""
+"""Style that no table could list: the case of a tag, and the kind of text or number that a call is always given."""
 
 import re
 from collections import Counter, defaultdict
@@ -6,68 +6,34 @@ from collections.abc import Iterable, Iterator
 
 from stillroom.analysts.miner.claims import Claim, settle
 from stillroom.analysts.miner.codebase import Corpus, ranked
-from stillroom.analysts.miner.families.rivals import dimension_of
-from stillroom.analysts.miner.support import FOUND, KNOWN
+from stillroom.analysts.miner.support import FOUND, STRICT
 from stillroom.analysts.miner.wording import code, listed, shown
 from stillroom.guard.facts import FactCheck
-from stillroom.guard.facts.check import Condition
+from stillroom.guard.facts.naming import OWN, UNKNOWN, last_name
 from stillroom.knowledge.recipe import Recipe
 
 _LIMIT = re.compile(r"(?i)timeout|deadline|_after|wait|atmost|eventually|retr(y|ies)|tolerance")
-_FORM_FROM_FILES = 8
-_EITHER_WAY = re.compile(r"datetime|dataclasses|pathlib|collections|enum|abc|decimal|react|zod.*|(node:)?(fs|path)")
+_TEXT_BAR = STRICT._replace(share=0.97)
+_SHAPES = {
+    ("starts", "upper"): "start the text given to {} with a capital letter",
+    ("starts", "lower"): "start the text given to {} with a lower-case letter",
+    ("ends", "period"): "end the text given to {} with a period",
+    ("case", "snake_case"): "write the names given to {} in snake_case",
+    ("case", "kebab-case"): "write the names given to {} in kebab-case",
+    ("case", "camelCase"): "write the names given to {} in camelCase",
+}
+_NAMES_THINGS = re.compile(r"(?i)counter|gauge|histogram|span|event|emit|track|option|command|gettext")
+_LOOKS_UP = re.compile(r"(?i)get|has|is|find|contains|lookup|pop|join|starts|ends|equal|read")
+"""What these are given was named elsewhere."""
 _LITERAL_SHARE = 0.2
 _PLAIN_CONSTANTS = ("http.Status", "http.Method", "HTTPStatus.", "status.HTTP", "StatusCodes.")
 """Known to be plain numbers or strings. Of others, only a literal in their place shows that one would compile."""
 _ASSERTION = re.compile(r"(?i)assert|expect|require|equal|print|format")
-_WELL_KNOWN_ALIASES = frozenset({"np", "pd", "plt", "tf", "pl", "sns", "React", "z", "_"})
 
 
 def style(corpus: Corpus) -> Iterator[Recipe]:
-    for claim in (*_aliases(corpus), *_import_forms(corpus), *_tags(corpus), *_limits(corpus), *_constants(corpus)):
+    for claim in (*_tags(corpus), *_texts(corpus), *_limits(corpus), *_constants(corpus)):
         yield from settle(corpus, claim)
-
-
-def _aliases(corpus: Corpus) -> Iterator[Claim]:
-    everyone = set(range(len(corpus.paths)))
-    for module in corpus.table.values("module") if corpus.family != "rust" else ():
-        if len(corpus.having("module", module)) < KNOWN.files + 1 or module.startswith("."):
-            continue
-        for alias in corpus.commonest("alias", {"module": module, "form": "module"}, everyone)[:1]:
-            is_its_name = re.sub(r"\W|_", "", alias.lower()) in re.split(
-                r"[/.:]", re.sub(r"go-|-go|[-_]", "", module.lower())
-            )
-            if not is_its_name and alias not in _WELL_KNOWN_ALIASES:
-                is_python = corpus.family == "python"
-                when: Condition = {"module": module} if is_python else {"module": module, "form": "module"}
-                yield Claim(
-                    family="style",
-                    subject=f"alias {module}",
-                    dimension=dimension_of(corpus, "idiom"),
-                    do=f"import {code(module)} as {code(alias)}" + ", and not its names one by one" * is_python,
-                    weight=0.7 if is_python else 0.5,
-                    check=FactCheck(when, {"alias": alias}),
-                    bar=KNOWN._replace(files=4, narrow=False),
-                )
-
-
-def _import_forms(corpus: Corpus) -> Iterator[Claim]:
-    """Modules that are imported whole, though their names are commonly imported one by one."""
-    if corpus.family not in ("python", "javascript"):
-        return
-    for module in corpus.table.values("module"):
-        if _EITHER_WAY.fullmatch(module):
-            yield Claim(
-                family="style",
-                subject=f"whole {module}",
-                dimension=dimension_of(corpus, "idiom"),
-                do=f"import {code(module)} as a whole",
-                instead_of="its names one by one",
-                weight=0.5,
-                check=FactCheck({"module": module}, {"form": ["module", "default"]}, {"form": "name"}),
-                bar=FOUND._replace(files=_FORM_FROM_FILES, narrow=False),
-                pooled=True,
-            )
 
 
 def _tags(corpus: Corpus) -> Iterator[Claim]:
@@ -108,9 +74,10 @@ def _constants(corpus: Corpus) -> Iterator[Claim]:
             could_be_literal = literals or family.startswith(_PLAIN_CONSTANTS)
             if could_be_literal and values[family] > values.total() / 2 and not _ASSERTION.search(name):
                 callees[family, place][name] = values[family]
-    told = set()
+    told: set[str] = set()
     for (family, place), counts in sorted(callees.items(), key=lambda entry: (-entry[1].total(), entry[0])):
         if family not in told:
+            weight = 0.35 if any(other.partition(".")[0] == family.partition(".")[0] for other in told) else 0.6
             told.add(family)
             takers = listed(list(dict.fromkeys(shown(name, corpus.family) for name in ranked(counts)[:2])))
             written = code(family.replace(".", "::") if corpus.family == "rust" else family)
@@ -120,7 +87,7 @@ def _constants(corpus: Corpus) -> Iterator[Claim]:
                 dimension="coding-standards",
                 do=f"pass the {written} constants to {takers}",
                 instead_of="literals",
-                weight=0.6,
+                weight=weight,
                 check=FactCheck({"name": sorted(counts), "argument": f"{place}:*"}, {"argument": f"{place}:*…"}),
                 bar=FOUND._replace(narrow=False),
                 pooled=True,
@@ -150,3 +117,33 @@ def _limits(corpus: Corpus) -> Iterator[Claim]:
             check=FactCheck({"name": name, "argument": f"{place}:*"}, {"argument": spellings}),
             bar=FOUND._replace(share=0.86, files=6),
         )
+
+
+def _texts(corpus: Corpus) -> Iterator[Claim]:
+    """Any function whose string arguments keep one shape. The tables have the loggers and the errors."""
+    table = corpus.table
+    listed_names = [
+        name
+        for group in corpus.tables.rivals
+        if group.trait in ("starts", "case")
+        for name in group.when.get("name", ())
+    ]
+    known = table.select({"name": listed_names})
+    for (trait, value), order in _SHAPES.items():
+        users: dict[str, set[int]] = defaultdict(set)
+        for row in table.select({"kind": ["call", "decorator"], trait: value}) - known:
+            users[corpus.values_at(row, "name")[0]] |= table.parts_with([row]) & corpus.by_role["source"]
+        for name in sorted(name for name in users if len(users[name]) >= _TEXT_BAR.files):
+            is_naming = OWN in name or (_NAMES_THINGS.search(last_name(name)) and not name.startswith(UNKNOWN))
+            if is_naming and not (_ASSERTION.search(name) or _LOOKS_UP.match(last_name(name))):
+                yield Claim(
+                    family="style",
+                    subject=f"text {last_name(name)} {trait}",
+                    variant=name,
+                    dimension="coding-standards",
+                    do=order.format(shown(name, corpus.family)),
+                    weight=0.3,
+                    check=FactCheck({"name": name, trait: "*"}, {trait: value}),
+                    roles=("source",),
+                    bar=_TEXT_BAR,
+                )

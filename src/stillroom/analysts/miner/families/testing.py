@@ -7,21 +7,25 @@ from dataclasses import replace
 from posixpath import basename, dirname
 
 from stillroom.analysts.miner.claims import Claim, breadth, languages_of, recipe_for, settle
-from stillroom.analysts.miner.codebase import TEST_SUPPORT, Corpus, ranked
-from stillroom.analysts.miner.support import FOUND
-from stillroom.analysts.miner.wording import code, home_of, listed, located
+from stillroom.analysts.miner.codebase import Corpus, ranked
+from stillroom.analysts.miner.names import declarations, shared_names
+from stillroom.analysts.miner.support import FOUND, common_folder, is_within
+from stillroom.analysts.miner.wording import code, home_of, listed, located, place, shown
 from stillroom.guard.facts import FactCheck
 from stillroom.guard.facts.check import Condition
-from stillroom.guard.facts.naming import OWN
+from stillroom.guard.facts.naming import OWN, last_name
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Recipe
 
 _FROM_FILES = 4
 _HELPER_SHARE = 0.08
 _MAX_HELPER_FILES = 3
+_FURTHER_HELPERS = 0.45
+"""Each further file of helpers is worth this much of the last."""
 _TEST_CLASSES = ["Test*", "*Test", "*Tests", "*TestCase", "*Spec"]
 _LAYOUT_SHARE = 0.85
 _INSIDE_A_FUNCTION = re.compile(r"[a-z_][a-z0-9_]*\.")
+_TEST_FOLDER = re.compile(r"(?i)(?:^|/)(src/test/\w+|[\w.-]*(?:tests?|specs?)_*)/")
 _TEST_NAME = re.compile(r"(?P<before>test_)?(?P<stem>.+?)(?P<after>[._-](?:test|spec)|Tests?|Spec)?\.\w+")
 
 
@@ -34,33 +38,73 @@ def testing(corpus: Corpus) -> Iterator[Recipe]:
 
 
 def _helpers(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:
+    table = corpus.table
     by_home: dict[str, Counter[str]] = defaultdict(Counter)
-    for name in corpus.table.values("name", f"*{OWN}*"):
-        home = home_of(name)
-        if corpus.codebase.supports_tests(home) and not _INSIDE_A_FUNCTION.match(name.rpartition(OWN)[2]):
-            users = corpus.having("name", name) & tests
-            if len(users) >= _FROM_FILES:
-                users &= corpus.meeting({"name": name, "kind": ["call", "supertype", "decorator"]})
-            if len(users) >= max(_FROM_FILES, min(25, _HELPER_SHARE * len(tests))):
+    for name in shared_names(corpus, _FROM_FILES):
+        rows, home = table.index[f"name={name}"], home_of(name)
+        if corpus.codebase.supports_tests(home):
+            users = table.parts_with(row for row in rows if "kind=import" not in table.rows[row]) & tests
+            is_popular = len(users) >= max(_FROM_FILES, min(25, _HELPER_SHARE * len(tests)))
+            if is_popular and not _INSIDE_A_FUNCTION.match(name.rpartition(OWN)[2]):
                 by_home[home][name] = len(users)
-    for home in sorted(by_home, key=lambda home: (-max(by_home[home].values()), home))[:_MAX_HELPER_FILES]:
+    homes = ranked(Counter({home: max(names.values()) for home, names in by_home.items()}))[:_MAX_HELPER_FILES]
+    weight = 0.7
+    for home in homes:
         names = ranked(by_home[home])
+        bases = [name for name in names if "Test" in name.rpartition(OWN)[2] or "Base" in name]
         bases = [
-            name for name in names if len(corpus.meeting({"extends": name, "declares": _TEST_CLASSES})) >= _FROM_FILES
+            name for name in bases if len(corpus.meeting({"extends": name, "declares": _TEST_CLASSES})) >= _FROM_FILES
         ]
-        bases = [name for name in bases if "Test" in name.rpartition(OWN)[2] or "Base" in name]
-        chosen = located(bases[:3], corpus.family) if bases else located(names[:3], corpus.family, "and")
-        do = f"derive test classes from {chosen}" if bases else f"build tests on the shared {chosen}"
-        advice = _recipe(corpus, f"helpers {home}", do, {"name": bases or names}, tests, 0.7)
-        yield next(_enforced(corpus, f"helpers {home}", do, bases), advice)
+        # A type or function says more than one of a type's methods.
+        names.sort(key=lambda name: "." in name.rpartition(OWN)[2])
+        folder, whose = _corner(corpus, {"name": bases or names[:3]}, tests)
+        yield from _doubles(corpus, names[0])
+        if bases:
+            do = f"derive {whose if folder else 'test classes'} from {located(bases[:3], corpus.family)}"
+            advice = _recipe(corpus, f"helpers {home}", do, {"name": bases}, tests, 0.7)
+            yield next(_enforced(corpus, f"helpers {home}", do, bases, folder), advice)
+        else:
+            do = f"build {whose} on the shared {located(names[:3], corpus.family, 'and')}"
+            yield _recipe(corpus, f"helpers {home}", do, {"name": names[:3]}, tests, weight)
+            weight *= _FURTHER_HELPERS
 
 
-def _enforced(corpus: Corpus, subject: str, do: str, bases: list[str]) -> Iterator[Recipe]:
+def _corner(corpus: Corpus, sites: Condition, tests: set[int]) -> tuple[str, str]:
+    """The folder of the tests that have such sites, if most tests are elsewhere, and the words for them."""
+    folder = common_folder(corpus.paths[part] for part in corpus.meeting(sites) & tests)
+    is_local = sum(is_within(corpus.paths[part], folder) for part in tests) < len(tests) / 2
+    return (folder, f"the tests under {place(folder)}") if is_local else ("", "tests")
+
+
+def _doubles(corpus: Corpus, helper: str) -> Iterator[Recipe]:
+    """A shared stand-in for one of the product's types, of which tests write no others."""
+    bases = [base for row in declarations(corpus, helper) for base in corpus.values_at(row, "extends")]
+    for base in [base for base in bases if OWN in base and not corpus.codebase.supports_tests(home_of(base))][:1]:
+        claim = Claim(
+            family="testing",
+            subject=f"double {last_name(base)}",
+            dimension="testing-quality",
+            do=f"stand in for a {shown(base, corpus.family)} with {located([helper], corpus.family)}",
+            instead_of="with a subtype of your own",
+            dont=f"write another fake {shown(base, corpus.family)}",
+            weight=0.75,
+            check=FactCheck(expect={"name": helper}, forbid={"kind": "supertype", "name": base}),
+            roles=("test",),
+            bar=FOUND._replace(narrow=False),
+            home=(home_of(helper),),
+        )
+        yield from settle(corpus, claim)
+
+
+def _enforced(corpus: Corpus, subject: str, do: str, bases: list[str], folder: str) -> Iterator[Recipe]:
     """A base class is a rule, and not only advice, if nearly every test class has it."""
-    if bases:
-        check = FactCheck({"kind": "type", "declares": _TEST_CLASSES[1:], "extends": "*"}, {"extends": sorted(bases)})
-        claim = Claim(family="testing", subject=subject, dimension="testing-quality", do=do, weight=0.8, check=check)
-        yield from settle(corpus, replace(claim, roles=("test",), bar=FOUND._replace(narrow=False)))
+    # Where tests need no base, only those of one folder can be asked for it.
+    when: Condition = (
+        {"kind": "type", "declares": _TEST_CLASSES} if folder else {"declares": _TEST_CLASSES[1:], "extends": "*"}
+    )
+    check = FactCheck(when, {"extends": sorted(bases)})
+    claim = Claim(family="testing", subject=subject, dimension="testing-quality", do=do, weight=0.8, check=check)
+    yield from settle(corpus, replace(claim, roles=("test",), bar=FOUND._replace(narrow=False), within=folder))
 
 
 def _fixtures(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:
@@ -75,7 +119,9 @@ def _fixtures(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:
         }
     )
     if names := ranked(shared)[:4]:
-        do = f"build tests on the fixtures of `conftest.py`: {listed([code(name) for name in names])}"
+        whose = _corner(corpus, {"fixture": names}, tests)[1]
+        fixtures = listed([code(name) for name in names]) + " fixture" + "s" * (len(names) > 1)
+        do = f"build {whose} on the {fixtures} of `conftest.py`"
         yield _recipe(corpus, "fixtures", do, {"fixture": names}, tests, 0.75)
 
 
@@ -94,14 +140,15 @@ def _layout(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:
             shape = code(
                 f"{found['before'] or ''}NAME{found['after'] or ''}.{path.rpartition('.')[2].removesuffix('x')}"
             )
-            holder = next((name for name in path.split("/")[:-1] if TEST_SUPPORT.search(name)), "")
+            holder = root[1] if (root := _TEST_FOLDER.search(path)) else ""
             is_beside = dirname(path) in folders[found["stem"]]
-            place = "beside the file that they test" if is_beside else f"under {code(holder + '/')}"
-            layouts[f"{place}, as {shape}" if is_beside or holder else ""].add(part)
+            where = "beside the file that they test" if is_beside else f"under {code(holder + '/')}"
+            layouts[f"{where}, as {shape}" if is_beside or holder else ""].add(part)
     total = sum(map(len, layouts.values()))
     for layout, parts in layouts.items():
         if layout and len(parts) >= max(_FROM_FILES, _LAYOUT_SHARE * total):
-            yield _recipe(corpus, "layout", f"put tests {layout}", {"kind": ["function", "call"]}, parts, 0.5)
+            weight = 0.5 if corpus.family == "javascript" else 0.2  # Elsewhere the tools all but decide it.
+            yield _recipe(corpus, "layout", f"put tests {layout}", {"kind": ["function", "call"]}, parts, weight)
 
 
 def _recipe(corpus: Corpus, subject: str, do: str, sites: Condition, tests: set[int], weight: float) -> Recipe:

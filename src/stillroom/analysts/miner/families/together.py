@@ -20,7 +20,7 @@ _CLOSES = re.compile(
     r"(?i)(r?unlock|release|close|end|commit|stop|pop|leave|exit|disconnect|unregister|unsubscribe|detach|disable"
     r"|deactivate|free|destroy|dispose|shutdown|finish|cleanup|addcleanup)(?-i:$|[A-Z_])"
 )
-_COMMON_KNOWLEDGE = re.compile(r"sync\.|os\.|net/http\.|java\.|std\.|threading\.")
+_COMMON_KNOWLEDGE = re.compile(r".*\.R?Lock$|sync\.|os\.|net/http\.|java\.|std\.|threading\.")
 _KNOWN_KEYWORDS = ("encoding", "mode", "stacklevel", "check", "strict")
 """The tables have these as habits."""
 _CHECKS = re.compile(r"(?i)require|check|ensure|verify|valid|auth|assert|guard|permi")
@@ -83,7 +83,7 @@ def _keywords(corpus: Corpus) -> Iterator[Claim]:
     table = corpus.table
     rows = table.select({"kind": "call", "keyword": "*", "argument": "*"})
     flags: dict[tuple[str, str], set[int]] = defaultdict(set)
-    for row in rows:
+    for row in (row for row in rows if any(part in corpus.by_role["source"] for part, _ in table.places[row])):
         for place in {argument.partition(":")[0] for argument in corpus.values_at(row, "argument")}:
             if not place.isdigit() and place not in _KNOWN_KEYWORDS:
                 flags[corpus.values_at(row, "name")[0], place] |= table.parts_with([row]) & corpus.by_role["source"]

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from stillroom.analysts.miner.claims import Claim, settle
 from stillroom.analysts.miner.codebase import Corpus, ranked
+from stillroom.analysts.miner.names import declarations, shared_names
 from stillroom.analysts.miner.support import Bar
 from stillroom.analysts.miner.wording import home_of, listed, located, shown
 from stillroom.guard.facts import FactCheck
@@ -18,10 +19,12 @@ from stillroom.knowledge.recipe import Recipe
 _MAX_CALLEES = 10
 _MAX_CALLEES_OF_A_NAMESAKE = 30
 _MAX_CALLEES_OF_A_STRANGER = 2
+_TWIN_FROM_FILES = 8
 _BAR = Bar(0.85, 0.5, 3)
 _BAR_OF_A_NAMESAKE = Bar(0.85, 0.4, 2)
 _BARS = (Bar(0.97, 0.7, 5, narrow=False), _BAR, _BAR_OF_A_NAMESAKE)
 """By likeness: the less that the names show, the more the counts must."""
+_UNRESOLVED = re.compile(r"^(crate|super|self|typing\.Any)\.|\(\)")
 _EMPTY = "get set new to from of is as with add create make build builder value string str on for by all the default"
 _EMPTY_WORDS = frozenset(_EMPTY.split())
 
@@ -40,8 +43,9 @@ def wrappers(corpus: Corpus) -> Iterator[Recipe]:
         by_raw[wrapping.raw, home_of(wrapping.wrapper)].append(wrapping)
     by_library: dict[tuple[str, str], list[_Wrapping]] = defaultdict(list)
     for (raw, home), found in by_raw.items():
-        if any(settle(corpus, _claim(corpus, found, known))):
-            by_library[home, _library(raw)] += found
+        likest = [one for one in found if one.likeness == max(other.likeness for other in found)]
+        if any(settle(corpus, _claim(corpus, likest, known))):
+            by_library[home, _library(raw)] += likest
     taken: set[str] = set()
     recipes = [
         (recipe, {one.raw for one in found})
@@ -64,6 +68,7 @@ def _claim(corpus: Corpus, found: list[_Wrapping], known: dict[str, str]) -> Cla
     dimension = next(filter(None, map(known.get, raws)), "")
     wrapped = listed([shown(raw, corpus.family, last_name(raw) == last_name(names[0])) for raw in raws[:2]], "or")
     is_for_tests = corpus.codebase.supports_tests(home)
+    is_incidental = is_for_tests and dimension != "testing-quality" and last_name(names[0]) != last_name(raws[0])
     return Claim(
         family="wrapper",
         subject=f"{basename(home)} {_library(raws[0])}",
@@ -71,8 +76,8 @@ def _claim(corpus: Corpus, found: list[_Wrapping], known: dict[str, str]) -> Cla
         do=f"call {located(names[:2], corpus.family)}",
         instead_of=f"{wrapped} directly",
         dont=f"call {wrapped} directly",
-        why=f"It wraps {wrapped}, and a direct call misses what it adds.",
-        weight=0.55 + 0.15 * (bool(dimension) + likeness),
+        why=f"It stands in for {wrapped}, and a direct call misses what it adds.",
+        weight=0.4 if is_incidental else 0.55 + 0.15 * (bool(dimension) + likeness),
         check=FactCheck({"kind": "call"}, {"name": sorted(names)}, {"name": sorted(raws)}),
         roles=("test",) if is_for_tests else ("source",),
         bar=_BARS[likeness],
@@ -85,6 +90,7 @@ def _known_apis(corpus: Corpus) -> dict[str, str]:
     return {
         name: capability.dimension
         for capability in corpus.tables.capabilities
+        if not capability.platform
         for pattern in capability.patterns
         for name in corpus.table.values("name", pattern)
     }
@@ -92,32 +98,55 @@ def _known_apis(corpus: Corpus) -> dict[str, str]:
 
 def _wrappings(corpus: Corpus, known: dict[str, str]) -> Iterator[_Wrapping]:
     table = corpus.table
-    called = defaultdict(list)
-    for name in table.values("name", f"*{OWN}*"):
-        if len(corpus.having("name", name)) >= _BAR_OF_A_NAMESAKE.files:
-            called[home_of(name), last_name(name)].append(name)
-    names_called = {name for _, name in called}
     is_everyday = re.compile(corpus.tables.everyday or r"^[^.]*$").search
     imported = {name for row in table.select({"kind": "import"}) for name in corpus.values_at(row, "name")}
+    twins = defaultdict(list)
+    for name in table.values("name"):
+        if OWN not in name and name.rpartition(".")[0] in imported and not _UNRESOLVED.search(name):
+            twins[last_name(name)].append(name)
 
     @cache
     def is_worth_wrapping(name: str) -> bool:
+        if OWN in name or _UNRESOLVED.search(name):
+            return False
         is_library = any(name[: dot.start()] in imported for dot in re.finditer(r"\.|$", name))
-        return OWN not in name and "()" not in name and (name in known or (is_library and not is_everyday(name)))
+        return name in known or (is_library and not is_everyday(name))
 
-    # An object's methods call those of what it holds as a matter of course, and stand in for nothing.
-    free = table.select({"level": "top"}) | table.select({"modifier": "static"})
-    for declared in sorted(names_called):
-        for row in sorted(free.intersection(table.index.get(f"declares={declared}", ()))):
-            callees = corpus.values_at(row, "calls")
+    for wrapper in shared_names(corpus, _BAR_OF_A_NAMESAKE.files):
+        for row in declarations(corpus, wrapper):
+            traits, callees = table.rows[row], corpus.values_at(row, "calls")
+            if "kind=function" not in traits or corpus.codebase.roles[home_of(wrapper)] == "example":
+                continue
             raws = list(filter(is_worth_wrapping, callees)) if len(callees) <= _MAX_CALLEES_OF_A_NAMESAKE else []
-            homes = [corpus.paths[part] for part, _ in table.places[row] if part not in corpus.by_role["example"]]
-            for wrapper in (name for home in homes for name in called.get((home, declared), ())[:1]):
-                for raw in raws:
-                    likeness = _likeness(wrapper, raw, known.get(raw, ""))
-                    is_all_it_does = len(callees) <= _MAX_CALLEES_OF_A_STRANGER and raw in known
-                    if likeness == 2 or (likeness and len(callees) <= _MAX_CALLEES) or is_all_it_does:
-                        yield _Wrapping(wrapper, raw, likeness)
+            if len(callees) <= _MAX_CALLEES:
+                yield from (
+                    _Wrapping(wrapper, raw, 1) for raw in raws if raw in known and _is_gateway(corpus, wrapper, raw)
+                )
+            # An object's methods call those of what it holds as a matter of course, and stand in for nothing.
+            if "level=top" not in traits and "modifier=static" not in traits:
+                continue
+            for raw in raws:
+                likeness = _likeness(wrapper, raw, known.get(raw, ""))
+                is_all_it_does = len(callees) <= _MAX_CALLEES_OF_A_STRANGER and raw in known
+                if likeness == 2 or (likeness and len(callees) <= _MAX_CALLEES) or is_all_it_does:
+                    yield _Wrapping(wrapper, raw, likeness)
+            # A helper can replace a library's function without calling it, if their name is too long for chance.
+            is_distinctive = len(words_in(last_name(wrapper))) >= (2 if "level=top" in traits else 4)
+            if is_distinctive and len(corpus.having("name", wrapper)) >= _TWIN_FROM_FILES:
+                yield from (_Wrapping(wrapper, twin, 1) for twin in twins[last_name(wrapper)])
+
+
+def _is_gateway(corpus: Corpus, wrapper: str, raw: str) -> bool:
+    """In a file that is named after a capability, any function or method that uses it stands for it."""
+    is_method = last_name(raw.rpartition(".")[0])[:1].isupper()
+    return any(
+        corpus.tables.is_home(home_of(wrapper), capability)
+        and any(
+            raw in corpus.table.values("name", one.removesuffix(".*") if is_method else one)
+            for one in capability.patterns
+        )
+        for capability in corpus.tables.capabilities
+    )
 
 
 def _test_registrars(corpus: Corpus, known: dict[str, str]) -> Iterator[_Wrapping]:
