@@ -241,7 +241,7 @@ class Calls(Collaborator):
             generic: value for generic, value in generics.bindings(receiver).items() if value != Object(generic)
         }
         owner = callee.type if type(callee) is Object else function
-        if type(call.callee) is Apply and owner and unit.language.generic_calls:
+        if type(call.callee) is Apply and owner:
             explicit = (resolver.types.of(argument, unit, call.scope) for argument in call.callee.arguments)
             bindings.update(
                 (g, value) for g, value in zip(generics.declared_by(owner), explicit, strict=False) if value

@@ -89,6 +89,8 @@ class Evaluation(Collaborator):
                 )
             case Apply(base, arguments):
                 return self._subscript(self.of(base, unit, scope, at), arguments, unit, scope)
+            case Operation("::", method, _):
+                return self.reference(method, unit, scope, at, Want.CALLEE)
             case Operation(operator, left, right):
                 if operator in _COMPARISONS:
                     return _literal("boolean", "", unit)
@@ -106,6 +108,8 @@ class Evaluation(Collaborator):
             return reference
         defs = reference.defs
         if is_callable(defs[0]):
+            if defs[0].symbol.supertypes and defs[0].unit.language.methods_apart:
+                return self.resolver.generics.expected(defs[0])  # A variable that was declared with a lambda.
             # A message with no arguments can be written as a property.
             return self.resolver.calls.plain_result(reference) if "message" in defs[0].symbol.modifiers else reference
         if len(defs) == 1:
@@ -114,6 +118,9 @@ class Evaluation(Collaborator):
             # A declared type outranks what is assigned; of assignments, the first that says anything counts.
             ranked = sorted(defs, key=lambda d: d.symbol.type is None)[:_MAX_ASSIGNMENTS_TRIED]
             value = next((found for d in ranked if (found := self.of_definition(d)) and found != NULL), None)
+            if type(value) is not Object and defs[0].kind == "local" and defs[0] is not ranked[0]:
+                # But the latest assignment narrows a union.
+                value = latest if type(latest := self.of_definition(defs[0])) is Object else value
         return self.resolver.generics.applied(value, reference.receiver) if reference.receiver else value
 
     def of_definition(self, definition: Def) -> Value:
@@ -142,12 +149,24 @@ class Evaluation(Collaborator):
     def _declared_or_given(self, definition: Def) -> Value:
         symbol, unit = definition.symbol, definition.unit
         if symbol.type is not None:
-            return self.resolver.types.declared(definition)
+            declared = self.resolver.types.declared(definition)
+            return self._as_self(declared, definition) if unit.language.self_parameter else declared
         if len(symbol.values) == 1 and symbol.values[0] in ("self", "this", "$this"):
             return SELF if definition.kind == "method" else self.resolver.members.self_at(unit, definition.header_scope)
         at = END if symbol.body >= 0 else symbol.at - 1
         values = [self.of(value, unit, definition.header_scope, at) for value in symbol.values]
         return values[0] if len(values) == 1 else union(values)
+
+    def _as_self(self, declared: Value, definition: Def) -> Value:
+        """In `def copy(self: T) -> T`, the generic is a name for `Self`."""
+        if type(declared) is not Object or declared.type.kind != "generic":
+            return declared
+        method = definition.holder if definition.kind == "parameter" else definition
+        first = method.parameters[0] if method and method.parameters else None
+        if first is None or first.symbol.name not in definition.unit.language.self_names:
+            return declared
+        is_own = as_instance(self.resolver.types.declared(first)) == as_instance(declared)
+        return declared if not is_own else as_static(SELF) if declared.static else SELF
 
     def _of_variable(self, variable: Def) -> Value:
         symbol, unit, resolver = variable.symbol, variable.unit, self.resolver
@@ -192,7 +211,10 @@ class Evaluation(Collaborator):
         return self.resolver.library.part(given, ENTERED, unit) if yields else given
 
     def _with_self(self, value: Value, unit: Unit, scope: int) -> Value:
-        return self.resolver.members.self_at(unit, scope) if value == SELF else value
+        if type(value) is not Outside or value.name != SELF.name:
+            return value
+        own = self.resolver.members.self_at(unit, scope)
+        return own if value.instance else as_static(own)
 
     def _subscript(self, base: Value, arguments: tuple[Expr, ...], unit: Unit, scope: int) -> Value:
         if (type(base) is Object and base.static) or (

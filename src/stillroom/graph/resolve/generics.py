@@ -24,6 +24,7 @@ from stillroom.graph.resolve.values import (
 
 Bindings = dict[Def, Value]
 _MAX_DEPTH = 5
+_WITH_BODY = frozenset({"default", "static", "private", "variable"})
 
 
 class Generics(Collaborator):
@@ -189,13 +190,11 @@ class Generics(Collaborator):
         members, unit = self.resolver.members, value.type.unit
         if not unit.language.overloads:
             return members.of(value, unit.language.call_member or "()", Want.CALLEE, unit)
-        abstract = [
-            d
-            for defs in (members.own(value.type).values() if value.type.kind == "protocol" else ())
-            for d in defs
-            if d.kind == "method" and not {"default", "static"} & set(d.symbol.modifiers)
-        ]
-        return Named(tuple(abstract), value) if len(abstract) == 1 else None
+        for holder in (value, *members.lineage(value.type)) if value.type.kind == "protocol" else ():
+            methods = (d for defs in members.own(holder.type).values() for d in defs) if type(holder) is Object else ()
+            if abstract := [d for d in methods if d.kind == "method" and _WITH_BODY.isdisjoint(d.symbol.modifiers)]:
+                return Named(tuple(abstract), value) if len(abstract) == 1 else None
+        return None
 
     def _from_supertypes(self, owner: Def) -> list[Def]:
         bases = self.resolver.members.supertypes(owner)

@@ -6,6 +6,7 @@ import re
 
 from stillroom.graph.resolve.memo import Collaborator
 from stillroom.graph.resolve.names import Want
+from stillroom.graph.resolve.platforms import platform_for
 from stillroom.graph.resolve.unit import Unit
 from stillroom.graph.resolve.values import (
     Named,
@@ -42,6 +43,7 @@ _FUTURES = _words("promise promiselike awaitable coroutine future task valuetask
 _OPTIONALS = _words("option optional result unique_ptr shared_ptr")
 _PYTHON_MAPS = _words("dict defaultdict ordereddict mapping mutablemapping")
 _TUPLES = _words(f"{TUPLE} tuple pair entry keyvaluepair")
+_KEYED = _words("chan seq seq2")
 _GIVES_ONE = _words(
     "get getordefault setdefault computeifabsent pop popleft poll peek shift at find firstordefault single elementat "
     "first last front back remove removefirst removelast next unwrap expect unwrap_or unwrap_or_else unwrap_or_default "
@@ -49,7 +51,7 @@ _GIVES_ONE = _words(
 )
 _GIVES_SAME = _words(
     "filter where iter iter_mut into_iter iterator stream clone cloned copied copy sorted sort reversed reverse rev "
-    "slice orderby orderbydescending aslist asenumerable tomutablelist "
+    "slice splice orderby orderbydescending aslist asenumerable tomutablelist "
     "sublist concat skip take limit distinct tolist toarray to_vec as_slice as_ref as_mut as_deref peekable ok ok_or "
     "ok_or_else map_err context with_context or or_else findfirst dropfirst droplast prefix drain catch finally lazy"
 )
@@ -71,6 +73,16 @@ _PLAIN_RESULT = re.compile(
 
 class Library(Collaborator):
     def result(self, callee: Outside, unit: Unit, call: Call) -> Value:
+        found, platform = self._by_convention(callee, unit, call), platform_for(unit.path)
+        # A chain of calls keeps its name, which rules are about.
+        if not platform or type(found) is not Outside or found == _result_of(callee) or call.kind == "new":
+            return found
+        declared = platform.type_of(callee.name)
+        if declared is None or declared.short_name == found.short_name:
+            return found
+        return declared if any(declared.arguments) else Outside(declared.name, found.arguments, True)
+
+    def _by_convention(self, callee: Outside, unit: Unit, call: Call) -> Value:
         if behaviour := unit.language.intrinsics.get(callee.name):
             return self._intrinsic(behaviour, callee, unit, call)
         if callee.owner and (found := self._of_method(callee.owner, _key(callee), unit, call)):
@@ -85,7 +97,7 @@ class Library(Collaborator):
         owner, _, name = callee.name.rpartition(".")
         if unit.language.overloads and name in _FACTORIES and owner.rpartition(".")[2][:1].isupper():
             return Outside(owner, (), True)
-        return self.well_known_result(name, unit) or Outside(f"{callee.name}()", (), True)
+        return self.well_known_result(name, unit) or _result_of(callee)
 
     def passed_to_lambda(self, unit: Unit, index: int, how: str) -> Value:
         """The object that a call such as `x.let { … }` or `with(x) { … }` hands to its lambda in this way."""
@@ -139,7 +151,9 @@ class Library(Collaborator):
         if how == AWAITED:
             return arguments[-1] if name in _FUTURES else whole
         if how == KEY:
-            return arguments[0] if _is_map(whole) or name == "chan" else None
+            return arguments[0] if _is_map(whole) or name in _KEYED else None
+        if how == ELEMENT and name in _KEYED:
+            return arguments[-1]
         if how == ELEMENT and _is_map(whole) and name not in _PYTHON_MAPS:
             return arguments[1] if name in (MAP, "record") else Outside(TUPLE, arguments, True)
         return whole if how == UNWRAPPED and name not in _OPTIONALS else arguments[0]
@@ -225,6 +239,9 @@ class Library(Collaborator):
                 return as_static(first)
             case "wrapped":
                 return Outside(LIST, (first,), True)
+            case "listed":
+                is_array = type(first) is Outside and first.name == LIST
+                return _result_of(callee, self.item(first, None, unit) if is_array else first)
             case "optional":
                 return Outside("Option", (first,), True)
         element = self.item(first, None, unit) if callee.short_name == "values" else self.part(first, ELEMENT, unit)
@@ -255,6 +272,10 @@ class Library(Collaborator):
         bases = (base for base in self.resolver.members.lineage(value.type) if type(base) is Outside and base.arguments)
         base = next((base for base in bases if base.short_name not in ("Generic", "Protocol")), None)
         return self.resolver.generics.applied(base, value)
+
+
+def _result_of(callee: Outside, *held: Value) -> Outside:
+    return Outside(f"{callee.name}()", held, True)
 
 
 def _key(value: Outside) -> str:

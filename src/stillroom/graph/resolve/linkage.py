@@ -33,8 +33,11 @@ class Linkage(Collaborator):
     def candidates(self, defs: Sequence[Def], user: Unit) -> list[Def]:
         """The functions that a call chooses among. A prototype, which has the defaults, stands for its body."""
         found = [d for d in defs if is_callable(d) and (d.symbol.owner is None or _is_shared_with(d, user))]
-        if len(found) < 2 or not (user.language.part_modifiers or user.language.includes):
+        if len(found) < 2:
             return found
+        if not (user.language.part_modifiers or user.language.includes):
+            found = [d for d in found if is_signature(d)] or found
+            return sorted(found, key=lambda d: d.unit is not user and "foreign" in d.symbol.modifiers)
         bodies = {body for d in found if _is_prototype(d) for body in _bodies(d, found)}
         homes = [d.home for d in found]
         # A subtype's methods stay ahead of those that it inherits.
@@ -42,6 +45,9 @@ class Linkage(Collaborator):
 
     def body(self, function: Def, defs: Sequence[Def], user: Unit) -> Def:
         """Where the code of a function is written."""
+        if is_signature(function):
+            beside = (d for d in defs if d.unit is function.unit and d.symbol.scope == function.symbol.scope)
+            return next((d for d in beside if is_callable(d) and not is_signature(d)), function)
         if "prototype" not in function.symbol.modifiers:
             return function.written if function.symbol.owner else function
         return min(
@@ -75,6 +81,14 @@ class Linkage(Collaborator):
         index = self.resolver.index
         names = [imported.module for imported in index.unit(path).facts.imports if "include" in imported.modifiers]
         return [found for name in names if (found := index.destination(path, name)[0])]
+
+
+def is_signature(function: Def) -> bool:
+    """Whether it only describes one way to call the function of that name that follows it."""
+    symbol = function.symbol
+    return "signature" in symbol.modifiers or (
+        bool(symbol.decorators) and any(d.endswith("overload") for d in symbol.decorators)
+    )
 
 
 def _is_shared_with(definition: Def, user: Unit) -> bool:

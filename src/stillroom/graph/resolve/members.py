@@ -28,7 +28,7 @@ class Members(Collaborator):
     def of(self, value: Value, name: str, want: Want, user: Unit) -> Value:
         """What `value.name` refers to."""
         if type(value) is Object:
-            if name == "this" and value.static:
+            if value.static and name in ("this", "prototype"):
                 return self.self_of(value.type)
             static = value.static if want is Want.CALLEE and user.language.statics_apart else None
             found = self.once((value.type, name, want, static), self._inherited, value.type, name, want, static)
@@ -91,7 +91,9 @@ class Members(Collaborator):
             # An arrow function in an object literal keeps the `this` from around the literal.
             is_transparent = outer.kind == "object" and not unit.language.implicit_self
             if is_transparent and inner and inner.kind == "method" and "variable" not in inner.symbol.modifiers:
-                is_transparent = False
+                # A literal is an instance of the type that its place asks for.
+                expected = self.resolver.generics.expected(outer) if outer.symbol.owner is None else None
+                return union([*(o for o in options_of(expected) if type(o) is Object), self.self_of(outer)])
             if (outer.kind in TYPE_KINDS and not is_transparent) or outer.symbol.owner is not None:
                 in_instance = inner is not None and inner.kind != "lambda" and not is_static(inner)
                 is_type_itself = language.statics_apart and not in_instance and not is_callable(outer)
@@ -217,6 +219,9 @@ class Members(Collaborator):
             elif type(ancestor) is Outside:
                 table = self._table(self.outside_extensions(language.family, ancestor))
                 outside = outside or (ancestor if ancestor.short_name not in _EMPTY_BASES else None)
+            elif type(ancestor) is Module:  # Spread into an object literal.
+                exported = self.resolver.names.in_module(ancestor, name, want)
+                table = {name: [*exported.defs]} if type(exported) is Named else {}
             else:
                 continue
             inherited = [d for d in fitting(table.get(name, ()), want) if d.kind != "generic"]

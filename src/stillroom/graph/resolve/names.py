@@ -36,7 +36,7 @@ def fitting(defs: Sequence[Def], want: Want) -> list[Def]:
             d for d in defs if language.types_are_values and d.kind != "parameter"
         ]
     if language.methods_apart:
-        found = [d for d in defs if is_callable(d) == (want is Want.CALLEE)]
+        found = [d for d in defs if (is_callable(d) and not d.symbol.supertypes) == (want is Want.CALLEE)]
         # Another language of the family may create an object by calling its class.
         return found or [d for d in defs if d.kind == "class" and language.calls_constructors and d.holder is None]
     if len(defs) == 1:

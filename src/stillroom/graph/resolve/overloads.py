@@ -2,43 +2,24 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
+from stillroom.graph.resolve.fit import ANYTHING, EXACT, IMPOSSIBLE, UNKNOWN, Argument, Fit
 from stillroom.graph.resolve.generics import is_open
+from stillroom.graph.resolve.linkage import is_signature
 from stillroom.graph.resolve.memo import Collaborator
 from stillroom.graph.resolve.names import Want
-from stillroom.graph.resolve.types import says_nothing
+from stillroom.graph.resolve.platforms import platform_for
 from stillroom.graph.resolve.unit import Def, Unit
-from stillroom.graph.resolve.values import NULL, Named, Object, Outside, Signature, Union, Value
-from stillroom.syntax.facts import EXPECTED, LIST, TUPLE, Apply, Call, Defined, Member, Result
-
-EXACT, RELATED, CONVERTIBLE, ANYTHING, UNKNOWN, UNLIKELY, IMPOSSIBLE = 10.0, 8.0, 5.0, 2.0, 1.0, -5.0, -100.0
-_TOP_TYPES = frozenset({"object", "any", "anyobject", "unknown"})
-# Each widens to those after it.
-_NUMBERS = ("byte", "short", "char", "int", "long", "float", "double", "number")
-_SPELLINGS = {"integer": "int", "character": "char", "bool": "boolean", "str": "string", "array": LIST}
-_FINAL = frozenset({*_NUMBERS[:-1], "boolean", "string", "class", LIST})
-_NUMERIC_CONSTANT = re.compile(r"(Byte|Short|Integer|Long|Float|Double|Int)\.\w+")
-_STANDARD_SUPERTYPES = {
-    "string": ("charsequence", "comparable", "serializable", "stringprotocol"),
-    "char*": ("char", "string_view", "string"),
-    "class": ("type",),
-    LIST: ("sequence", "collection", "set", "iterable", "ienumerable"),
-    "list": ("collection", "iterable", "ienumerable"),
-    "set": ("collection", "iterable"),
-    "writer": ("appendable", "closeable"),
-    "stringbuilder": ("appendable", "charsequence"),
-    "exception": ("throwable",),
-    "error": ("throwable",),
-}
+from stillroom.graph.resolve.values import Named, Object, Outside, Value
+from stillroom.syntax.facts import EXPECTED, TUPLE, Apply, Call, Defined, Member, Result
 
 
 class Overloads(Collaborator):
     def choose(self, candidates: Sequence[Def], unit: Unit, call: Call) -> tuple[Def | None, bool]:
         """The best fit, if any fits, and whether it stands clear of the rest."""
         language = candidates[0].unit.language
-        if language.self_parameter and not any("overload" in "".join(d.symbol.decorators) for d in candidates):
+        if language.self_parameter and not is_signature(candidates[0]):
             return candidates[0], True
         fitting = self.once((*candidates, _shape(call)), self._fitting, candidates, call)
         if not fitting:
@@ -49,13 +30,10 @@ class Overloads(Collaborator):
         is_sure = language.converts_arguments or not language.overloads
         if len(fitting) == 1 and (is_sure or not self._may_inherit_more(fitting[0][0])):
             return fitting[0][0], True
-        values = [self.resolver.values.of(argument, unit, call.scope, call.at) for argument in call.arguments]
-        # Any two lambdas with as many parameters fit alike.
-        kinds = [len(value.defs[0].parameters) if type(value) is Named else value for value in values]
-        return self.once((*[d for d, _ in fitting], _shape(call), "best", *kinds), self._best, fitting, values) or (
-            None,
-            False,
-        )
+        fit = Fit(self.resolver, platform_for(unit.path))
+        values = [fit.argument(argument, unit, call) for argument in call.arguments]
+        key = (*[d for d, _ in fitting], _shape(call), fit.platform, *values)
+        return self.once(key, self._best, fit, fitting, values) or (None, False)
 
     def _fitting(self, candidates: Sequence[Def], call: Call) -> list[tuple[Def, list[Def | None]]]:
         return [(d, parameters) for d in candidates if (parameters := self.match(d, call)) is not None]
@@ -70,10 +48,12 @@ class Overloads(Collaborator):
                     return False
         return True
 
-    def _best(self, fitting: list[tuple[Def, list[Def | None]]], values: list[Value]) -> tuple[Def | None, bool]:
-        scored = [(self._score(d, parameters, values), d) for d, parameters in fitting]
+    def _best(
+        self, fit: Fit, fitting: list[tuple[Def, list[Def | None]]], values: list[Argument]
+    ) -> tuple[Def | None, bool]:
+        scored = [(self._score(fit, d, parameters, values), d) for d, parameters in fitting]
         best, chosen = max(scored, key=lambda entry: entry[0])
-        if best < IMPOSSIBLE / 2 and len(fitting) == 1:
+        if best < IMPOSSIBLE / 2 and (len(fitting) == 1 or (fit.platform and self._may_inherit_more(chosen))):
             return None, False
         rivals = [d for score, d in scored if score == best and d.holder is chosen.holder]
         return chosen, len(rivals) == 1 or not chosen.unit.language.overloads
@@ -126,12 +106,13 @@ class Overloads(Collaborator):
 
     def same_shape(self, method: Def, inherited: list[Def]) -> list[Def]:
         """Those that a method could override: with its labels, and its parameter types where they are not generic."""
+        fit = Fit(self.resolver, None)
 
         def agrees(own: Def, other: Def) -> bool:
             if method.unit.language.labels_select and _label(own) != _label(other):
                 return False
             wanted = self.accepted_by(other)
-            return is_open(wanted) or self._fit(self.accepted_by(own), wanted) in (EXACT, UNKNOWN, ANYTHING)
+            return is_open(wanted) or fit.of(self.accepted_by(own), wanted) in (EXACT, UNKNOWN, ANYTHING)
 
         same_arity = (other for other in inherited if len(other.parameters) == len(method.parameters))
         return [other for other in same_arity if all(map(agrees, method.parameters, other.parameters))]
@@ -140,112 +121,21 @@ class Overloads(Collaborator):
         own = self.once((function, "owner"), self.resolver.members.self_at, function.unit, function.header_scope)
         return type(own) is not Object or any(type(base) is Outside for base in self.resolver.members.lineage(own.type))
 
-    def _score(self, function: Def, parameters: list[Def | None], values: list[Value]) -> float:
-        fits = (self._fit(value, self.accepted(parameters, position)) for position, value in enumerate(values))
+    def _score(self, fit: Fit, function: Def, parameters: list[Def | None], values: list[Argument]) -> float:
+        fits = [fit.of(value, self.accepted(parameters, position)) for position, value in enumerate(values)]
+        variadic = _variadic(function.parameters)
+        if variadic and fit.platform and parameters.count(variadic) == 1:
+            # An array can stand for all the arguments.
+            whole = fit.of(values[-1], self.resolver.types.declared(variadic))
+            if whole > max(fits[-1], UNKNOWN):
+                fits[-1], variadic = whole, None
         # With all else equal, the one that needs no default and no variadic wins.
-        return (
-            sum(fits) - 0.01 * abs(len(function.parameters) - len(values)) - 0.5 * bool(_variadic(function.parameters))
-        )
-
-    def _fit(self, value: Value, wanted: Value) -> float:
-        if type(wanted) is Union:
-            return max(self._fit(value, option) for option in wanted.options)
-        if type(value) is Union:
-            return min(self._fit(option, wanted) for option in value.options)
-        if value == NULL:
-            if type(wanted) is Outside and wanted.name in (*_NUMBERS, "boolean"):
-                return UNLIKELY
-            return (
-                0
-                if type(wanted) is Signature or (type(wanted) is Outside and _plain(wanted) in _TOP_TYPES)
-                else UNKNOWN
-            )
-        if type(value) is Outside and not value.instance and (constant := _NUMERIC_CONSTANT.fullmatch(value.name)):
-            value = Outside(_plain(Outside(constant[1])), (), True)
-        if says_nothing(value) or wanted is None or (type(value) is Outside and not _is_known_type(value)):
-            # What is unknown is likelier to need the overload that takes anything, and is seldom a function.
-            if type(wanted) is Signature and wanted.parameters:
-                return UNKNOWN / 2
-            return ANYTHING if type(wanted) is Outside and _plain(wanted) in _TOP_TYPES else UNKNOWN
-        if type(wanted) is Object and wanted.type.kind == "generic":
-            bound = self.resolver.types.bound(wanted.type)
-            is_excluded = type(bound) is not Object and self._fit(value, bound) == IMPOSSIBLE
-            return UNLIKELY if is_excluded else ANYTHING
-        if type(wanted) is Outside and _plain(wanted) in _TOP_TYPES:
-            return ANYTHING
-        if type(value) is Named or type(value) is Signature:
-            return self._fit_function(value, wanted)
-        if type(wanted) is Signature and not wanted.parameters:  # An autoclosure.
-            return self._fit(value, wanted.returns)
-        if type(value) is Object:
-            return self._fit_object(value, wanted)
-        if type(value) is Outside and type(wanted) is Outside:
-            return _fit_outside(value, wanted)
-        if type(wanted) is Object and not wanted.type.unit.language.overloads:
-            return UNKNOWN
-        if type(value) is Outside and type(wanted) is Object and wanted.type.kind == "protocol":
-            members = self.resolver.members
-            extensions = members.outside_extensions(wanted.type.unit.language.family, value)
-            return RELATED if any(wanted in members.supertypes(extension) for extension in extensions) else UNLIKELY
-        return IMPOSSIBLE
-
-    def _fit_function(self, value: Named | Signature, wanted: Value) -> float:
-        signature = self.resolver.generics.signature(wanted)
-        if signature is None:
-            return (
-                UNLIKELY
-                if type(wanted) is Object or (type(wanted) is Outside and _plain(wanted) in _FINAL)
-                else UNKNOWN
-            )
-        given = len(value.parameters if type(value) is Signature else value.defs[0].parameters)  # type: ignore[union-attr]
-        return EXACT if given == len(signature.parameters) else CONVERTIBLE
-
-    def _fit_object(self, value: Object, wanted: Value) -> float:
-        lineage = self.resolver.members.lineage(value.type)
-        if value.static:
-            return RELATED if type(wanted) is Object and wanted.static else UNKNOWN
-        for distance, ancestor in enumerate((value, *lineage)):
-            if type(ancestor) is Object and type(wanted) is Object and ancestor.type is wanted.type:
-                return EXACT - distance / 10
-            if type(ancestor) is Outside and type(wanted) is Outside and _fit_outside(ancestor, wanted) > UNKNOWN:
-                return RELATED - distance / 10
-        if not value.type.unit.language.overloads:
-            return UNKNOWN  # Structural typing.
-        is_open_ended = type(wanted) is Outside and _plain(wanted) not in _FINAL
-        return UNLIKELY if is_open_ended or value.type.kind == "generic" else IMPOSSIBLE
+        return sum(fits) - 0.01 * abs(len(function.parameters) - len(values)) - 0.5 * bool(variadic)
 
 
 def _shape(call: Call) -> tuple[object, ...]:
     """All that decides which parameter each argument goes to."""
     return call.labels, *[type(argument) is Defined for argument in call.arguments]
-
-
-def _fit_outside(value: Outside, wanted: Outside) -> float:
-    given, needed = _plain(value), _plain(wanted)
-    if given == needed:
-        return EXACT if value.short_name == wanted.short_name else RELATED
-    if given in _NUMBERS and needed in _NUMBERS:
-        steps = _NUMBERS.index(needed) - _NUMBERS.index(given)
-        is_boxed = value.short_name[0].isupper() != wanted.short_name[0].isupper()
-        return CONVERTIBLE - steps / 10 - is_boxed if steps > 0 else UNLIKELY
-    if needed == "number" and given.startswith(("big", "atomic")):
-        return CONVERTIBLE
-    # Standard libraries name a subtype after its base: StringReader, ArrayList, IOException.
-    if given.endswith(needed) and needed not in _FINAL:
-        return RELATED
-    for name, bases in _STANDARD_SUPERTYPES.items():
-        if given.endswith(name) and needed in bases:
-            return CONVERTIBLE - bases.index(needed) / 100
-    return UNLIKELY if given in _FINAL or needed in _FINAL else 0
-
-
-def _plain(value: Outside) -> str:
-    name = value.short_name.lower()
-    return _SPELLINGS.get(name, name)
-
-
-def _is_known_type(value: Outside) -> bool:
-    return value.instance and ")" not in value.name
 
 
 def _variadic(parameters: Sequence[Def]) -> Def | None:

@@ -38,6 +38,9 @@
 (var_spec . name: (identifier) @name . value: (_) @value) @binding.variable
 (var_spec name: (identifier) @name) @binding.variable
 (const_spec name: (identifier) @name type: (_)? @type value: (_)? @value) @binding.variable @modifier.const
+(const_declaration
+  (const_spec type: (_) @type value: (_ [(iota) (binary_expression (iota))]))
+  (const_spec name: (identifier) @name !value) @binding.variable)
 (short_var_declaration left: (_) @name right: (_) @value) @binding.local
 (receive_statement left: (_) @name right: (_) @value) @binding.local
 (range_clause left: (_ . (_) @name) right: (_) @value.key) @binding.local
@@ -46,6 +49,8 @@
 (type_switch_statement alias: (_ (_) @name) (type_case "case" . (_) @type . ":") @binding.local @within)
 
 (call_expression) @call
+(type_conversion_expression type: (generic_type)) @call
+(source_file (comment) @constraint (package_clause) (#match? @constraint "^//go:build")) @attribute.foreign
 (comment) @comment
 (import_spec name: (_)? @alias path: (_) @module) @import
 

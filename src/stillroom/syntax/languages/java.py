@@ -6,7 +6,7 @@ import tree_sitter_java
 from tree_sitter import Node
 
 from stillroom.syntax import forms
-from stillroom.syntax.facts import ELEMENT, LIST, Apply, Expr, Instance, Literal
+from stillroom.syntax.facts import ELEMENT, LIST, Apply, Expr, Instance, Literal, Operation
 from stillroom.syntax.forms import each, inner
 from stillroom.syntax.language import Captures, Imported, Language
 from stillroom.syntax.modules import DeclaredModules
@@ -25,6 +25,13 @@ def _type_name(reader: Reader, node: Node) -> Expr:
     return None if name == "var" else name
 
 
+def _dimensions(reader: Reader, node: Node) -> Expr:
+    """`byte data[]`, where the type stands before the name."""
+    return _array(reader, node.parent) if node.parent else None
+
+
+_array = forms.container(LIST, "type")
+_member = forms.member(0, -1)
 _constructed = forms.call(inner("type"), "arguments", "new")
 _body = forms.of_type("class_body")
 
@@ -43,13 +50,15 @@ LANGUAGE = Language(
         "type_identifier": _type_name,
         "field_access": forms.member("object", "field"),
         "scoped_identifier": forms.member("scope", "name"),
-        **each(forms.member(0, -1), "scoped_type_identifier method_reference"),
+        "scoped_type_identifier": _member,
+        "method_reference": lambda reader, node: Operation("::", _member(reader, node), None),
         "method_invocation": forms.call(forms.member("object", "name"), "arguments"),
         "object_creation_expression": _creation,
         "explicit_constructor_invocation": forms.call(inner("constructor"), "arguments", "new"),
         "generic_type": forms.generic(0, -1),
         "array_type": forms.container(LIST, "element"),
-        "array_creation_expression": lambda reader, node: Instance(forms.container(LIST, "type")(reader, node)),
+        "array_creation_expression": lambda reader, node: Instance(_array(reader, node)),
+        "dimensions": _dimensions,
         "array_access": forms.part("array", ELEMENT),
         "class_literal": lambda reader, node: Instance(Apply("Class", reader.exprs(node.named_children))),
         "cast_expression": forms.instance("type"),
@@ -77,10 +86,13 @@ LANGUAGE = Language(
     methods_apart=True,
     overloads=True,
     calls_constructors=True,
+    gives_receiver="valueOf|clone",
     literal_types={"string": "String", "boolean": "boolean"},
     intrinsics={
         "java.util.Objects.requireNonNull": "argument",
         "java.util.Collections.unmodifiableList": "argument",
-        **dict.fromkeys(("java.util.Arrays.asList", "java.util.List.of", "java.util.Optional.of"), "wrapped"),
+        **dict.fromkeys(("java.util.Optional.of", "java.util.Optional.ofNullable"), "wrapped"),
+        **dict.fromkeys(("java.util.Arrays.asList", "java.util.Arrays.stream", "java.util.stream.Stream.of"), "listed"),
+        **dict.fromkeys(("java.util.List.of", "java.util.Set.of", "java.util.Collections.singletonList"), "listed"),
     },
 )

@@ -12,7 +12,9 @@
 (annotation_type_element_declaration type: (_) @type name: (_) @name) @definition.function
 (constructor_declaration name: (_) @name) @definition.constructor
 (compact_constructor_declaration name: (_) @name) @definition.constructor
-(lambda_expression body: (_) @value) @definition.lambda
+(lambda_expression) @definition.lambda
+(lambda_expression body: (expression) @value) @definition.lambda
+(cast_expression type: (_) @extends value: (lambda_expression) @definition.lambda)
 (type_parameter (type_identifier) @name (type_bound . (_) @type)?) @binding.generic
 
 [(block) (try_with_resources_statement) (switch_rule)] @scope
@@ -20,6 +22,7 @@
 (catch_clause) @scope.catch
 
 (record_declaration parameters: (_ (formal_parameter type: (_) @type name: (_) @name) @binding.method))
+(formal_parameter name: (_) @name dimensions: (_) @type) @binding.parameter
 (formal_parameter type: (_) @type name: (_) @name) @binding.parameter
 (spread_parameter (_) @type . (variable_declarator name: (_) @name)) @binding.parameter @modifier.variadic
 (lambda_expression parameters: (identifier) @name @binding.parameter)
@@ -35,6 +38,7 @@
 (type_pattern . (_) @type (identifier) @name) @binding.local
 
 (return_statement (_) @return)
+(lambda_expression body: (block (throw_statement) @return))
 [(method_invocation) (object_creation_expression) (explicit_constructor_invocation)] @call
 [(annotation) (marker_annotation)] @attribute
 (block_comment) @comment

@@ -1,9 +1,11 @@
 """Python."""
 
+import ast
 import re
 import sys
 from collections.abc import Callable, Iterator
-from functools import cache, cached_property, reduce
+from contextlib import suppress
+from functools import cache, cached_property
 from posixpath import join
 
 import tree_sitter_python
@@ -11,13 +13,13 @@ from tree_sitter import Node
 
 from stillroom.source.paths import folders_above
 from stillroom.syntax import forms
-from stillroom.syntax.facts import AWAITED, LIST, MAP, Apply, Expr, Literal, Member
+from stillroom.syntax.facts import AWAITED, LIST, MAP, Apply, Either, Expr, Literal, Member
 from stillroom.syntax.forms import each, inner
 from stillroom.syntax.language import Captures, Imported, Language, captured_import
 from stillroom.syntax.modules import Modules, shared_depth
 from stillroom.syntax.reader import Reader
 
-_DOTTED_NAME = re.compile(r"[\"']([A-Za-z_][\w.]*)(?:\[.*\])?(?: \| None)?[\"']")
+_QUOTED_TYPE = re.compile(r"""(?=[^"']*["'])(?:[^\W\d]\w*+|[\s.,|\[\]"']){1,200}""")
 
 
 class PythonModules(Modules):
@@ -107,13 +109,36 @@ def _read_import(reader: Reader, captures: Captures) -> Iterator[Imported]:
 
 
 def _annotation(reader: Reader, node: Node) -> Expr:
-    """Like any expression, but a string in it names a type."""
+    """Like any expression, but a string in it spells a type."""
     if node.type == "type":
         return _annotation(reader, node.named_children[0])
-    if node.type == "string" and (quoted := _DOTTED_NAME.fullmatch(reader.text(node))):
-        first, *rest = quoted[1].split(".")
-        return reduce(Member, rest, first)
+    if node.type in ("string", "subscript") and _QUOTED_TYPE.fullmatch(text := reader.text(node)):
+        with suppress(SyntaxError):
+            return _spelled(ast.parse(text, mode="eval").body)
     return reader.expr(node)
+
+
+def _spelled(tree: ast.expr) -> Expr:
+    match tree:
+        case ast.Constant(str(text)):
+            return _spelled(ast.parse(text.strip(), mode="eval").body)
+        case ast.Constant(None):
+            return Literal("null")
+        case ast.Name(name):
+            return name
+        case ast.Attribute(owner, name):
+            return Member(_spelled(owner), name)
+        case ast.Subscript(ast.Name("Literal") | ast.Attribute(_, "Literal") as base):
+            return _spelled(base)
+        case ast.Subscript(ast.Name("Annotated") | ast.Attribute(_, "Annotated"), ast.Tuple([first, *_])):
+            return _spelled(first)
+        case ast.Subscript(base, index):
+            return Apply(_spelled(base), tuple(map(_spelled, index.elts if isinstance(index, ast.Tuple) else [index])))
+        case ast.List(items):
+            return Apply(LIST, tuple(map(_spelled, items)))
+        case ast.BinOp(left, _, right):
+            return Either((_spelled(left), _spelled(right)))
+    return None
 
 
 def _subscript(reader: Reader, node: Node) -> Expr:

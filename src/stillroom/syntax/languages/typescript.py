@@ -61,12 +61,17 @@ def _read_import(reader: Reader, captures: Captures) -> Iterator[Imported]:
 
 
 _plain_call = forms.call(inner("function"), "arguments", type_arguments="type_arguments")
+_awaited_call = forms.call(
+    lambda reader, node: reader.expr(children(node.children[0])[0]), "arguments", type_arguments="type_arguments"
+)
 
 
 def _call(reader: Reader, node: Node) -> Expr:
     """`require("x")` and `import("x")` are imports, and stand for their module."""
-    if not reader.source.startswith((b"require(", b"import("), node.start_byte):
+    if not reader.source.startswith((b"require(", b"import(", b"await "), node.start_byte):
         return _plain_call(reader, node)
+    if node.children[0].type == "await_expression":  # The grammar reads `await f<T>()` as `(await f)<T>()`.
+        return Part(_awaited_call(reader, node), AWAITED)
     callee, arguments = node.child_by_field_name("function"), children(node.child_by_field_name("arguments"))
     if callee is None or callee.named_child_count or not arguments or arguments[0].type != "string":
         return _plain_call(reader, node)
@@ -185,7 +190,7 @@ LANGUAGE = Language(
     merges_types=True,
     constructor="constructor",
     literal_types={"string": "string", "template": "string", LIST: "Array"},
-    transparent=frozenset({"Readonly", "Partial", "Required", "NonNullable", "Omit", "Pick", "Awaited"}),
+    transparent=frozenset({"Readonly", "Partial", "Required", "NonNullable", "Omit", "Pick", "Awaited", "ThisType"}),
     intrinsics={
         **dict.fromkeys(("Object.assign", "Object.freeze", "Promise.resolve", "structuredClone"), "argument"),
         **dict.fromkeys(("Array.from", "Object.values"), "items"),

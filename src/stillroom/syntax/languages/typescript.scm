@@ -16,7 +16,8 @@
 (abstract_method_signature name: (_) @name return_type: (_)? @type) @definition.function
 (function_declaration name: (_) @name return_type: (_)? @type) @definition.function
 (generator_function_declaration name: (_) @name return_type: (_)? @type) @definition.function
-(function_signature name: (_) @name return_type: (_)? @type) @definition.function
+(function_signature name: (_) @name return_type: (_)? @type) @definition.function @modifier.signature
+(class_body (method_signature) @definition.function @modifier.signature)
 (call_signature return_type: (_)? @type) @definition.lambda @modifier.call
 (arrow_function return_type: (_)? @type body: (_) @value) @definition.lambda
 (function_expression return_type: (_)? @type) @definition.lambda
@@ -36,6 +37,7 @@
 (required_parameter [(accessibility_modifier) "readonly"] pattern: (_) @name) @binding.parameter @modifier.field
 (required_parameter pattern: (rest_pattern (_) @name) type: (_)? @type) @binding.parameter @modifier.variadic @modifier.list
 (required_parameter pattern: [(identifier) (object_pattern) (array_pattern)] @name type: (_)? @type value: (_)? @value) @binding.parameter
+(required_parameter pattern: (this) @name type: (_) @type) @binding.local
 (optional_parameter pattern: (_) @name type: (_)? @type) @binding.parameter @modifier.optional
 (arrow_function parameter: (_) @name @binding.parameter)
 (catch_clause parameter: (_) @name @binding.local)
