@@ -54,6 +54,18 @@ def test_a_commit_counts_although_the_graph_stays(make_repo):
     assert [found.churn[0].count for found in (before, repo.project.panorama())] == [2, 3]
 
 
+def test_a_program_starts_on_top_of_its_cycle(make_repo):
+    files = {
+        "Cargo.toml": '[package]\nname = "find"\n',
+        "src/main.rs": "mod exec;\npub fn a() {}\npub fn b() {}\nfn main() { exec::run(); }\n",
+        "src/exec/mod.rs": "use crate::{a, b};\nmod command;\npub fn run() { a(); b(); a(); }\n",
+        "src/exec/command.rs": "pub struct Command;\n",
+    }
+    modules = {module.name: module for module in make_repo(files).project.panorama().modules}
+    assert (modules["src"].layer, modules["src/exec"].layer) == (1, 0)
+    assert modules["src/exec"].role != "app"
+
+
 def test_a_plain_folder_of_only_tests_is_still_described(make_repo):
     result = make_repo({"tests/test_a.py": "def test_a(): ...\n"}, git=False).cli("panorama")
     assert (result.code, result.err) == (0, "")

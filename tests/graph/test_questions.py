@@ -132,6 +132,16 @@ def test_show_gives_relatives_and_source_without_secrets(repo):
     assert not any(secret in repo.cli("show", "keys.py").out for secret in ("MIIE", "x9$L"))
 
 
+def test_show_says_each_thing_once(make_repo):
+    files = {
+        "a.py": 'def first():\n    """Counts the\n    stock."""\n',
+        "B.java": "/** Holds the stock. */\nclass B { void put() {} void put(int n) {} }\nclass C extends B {}\n",
+    }
+    repo = make_repo(files)
+    assert repo.cli("show", "first").out.count("Counts the") == 1
+    assert "Holds the stock.\nmembers: put\ninherited by:\n  C (class, B.java:3)\n" in repo.cli("show", "B").out
+
+
 def test_a_long_lived_project_answers_from_memory_until_files_change(repo):
     project = repo.project
     assert len(project.callers("checkout").calls) == 1

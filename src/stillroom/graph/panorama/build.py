@@ -41,7 +41,8 @@ def describe(workspace: Workspace, snapshot: Snapshot) -> Panorama:
     deferred = pl.col("status") == "deferred"
     between = dependencies.filter(kind="module").select("source", "target", "observed", "file", "line", deferred)
     links = [Link(*row) for row in between.rows() if row[0] in described and row[1] in described]
-    _arrange(described, links, _bonds(source, calls, snapshot.table("relations"), entities))
+    starts = mains.filter(pl.col("file").str.contains(r"(^|/)main\.\w+$")).join(source, left_on="file", right_on="path")
+    _arrange(described, links, _bonds(source, calls, snapshot.table("relations"), entities), set(starts["module"]))
     total = sum(module.lines for module in described.values())
     for name, clues in _clues(source, entities, imports, mains):
         described[name].role, described[name].confidence = role_of(described[name], clues, len(described), total)
@@ -114,10 +115,12 @@ def _bonds(source: pl.DataFrame, calls: pl.DataFrame, relations: pl.DataFrame, e
     return bonds
 
 
-def _arrange(modules: dict[str, Module], links: list[Link], bonds: Counter[Edge]) -> None:
+def _arrange(modules: dict[str, Module], links: list[Link], bonds: Counter[Edge], programs: set[str]) -> None:
+    """In a cycle, the module where a program starts is on top, however much the others take from it."""
     weights = {
         (link.source, link.target): (link.uses + bonds[link.source, link.target])
         * (_DEFERRED_WEIGHT if link.deferred else 1)
+        * (link.target not in programs)
         for link in links
     }
     layer, upward = layers(list(modules), weights)

@@ -60,7 +60,7 @@ def role_of(module: Module, clues: Clues, module_count: int, line_count: int) ->
     vote("imports", used, max(len(clues.imports) / 2, 3))
     is_central = module.fan_in >= max(3, _CORE_SHARE * module_count)
     is_bulk = module.lines >= _CORE_SHARE * line_count
-    if module.fan_in > 1:
+    if module.fan_in > (own == "app" or clues.has_main):
         votes.pop("app", None)  # Others do not build on a program.
     if clues.has_main and module.fan_in <= 1:
         vote("name", ["app"], 1 + 3 * bool(own))

@@ -115,4 +115,4 @@ def heading(place: Place) -> str:
 
 def cut_note(cut: int) -> Iterator[str]:
     if cut:
-        yield f"  and {cut:,} more; raise the limit to see them"
+        yield f"  and {cut:,} more; raise --limit to see them"

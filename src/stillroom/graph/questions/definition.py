@@ -15,6 +15,7 @@ from stillroom.store.snapshots import Snapshot
 
 MAX_RELATED = 30
 MAX_LINE_LENGTH = 500
+_DOC_OPENING = 40
 _INVERSES = {OVERRIDES: "overridden by", INHERITS: "inherited by", CONFORMS: "implemented by", EXTENDS: "extended by"}
 
 
@@ -34,11 +35,16 @@ class Definition(msgspec.Struct):
 
     def lines(self) -> Iterator[str]:
         yield f"{heading(self.symbol)}; callers: {self.callers:,}, callees: {self.callees:,}"
-        yield from filter(None, [self.doc, *self.decorators])
+        is_docstring = self.doc[:_DOC_OPENING] in " ".join(" ".join(self.source).split())
+        yield from filter(None, ["" if is_docstring else self.doc, *self.decorators])
         for relation, places in self.related.items():
-            names = [place.name.rpartition(".")[2] if relation == "members" else heading(place) for place in places]
-            more = f" and {self.related_cut[relation]:,} more" if relation in self.related_cut else ""
-            yield f"{relation}: {', '.join(names)}{more}"
+            more = [f"and {self.related_cut[relation]:,} more"] if relation in self.related_cut else []
+            if relation == "members":
+                names = dict.fromkeys(place.name.rpartition(".")[2] for place in places)
+                yield " ".join(["members:", ", ".join(names), *more])
+            else:
+                yield f"{relation}:"
+                yield from (f"  {entry}" for entry in (*map(heading, places), *more))
         yield ""
         yield from (f"{number:>5}  {text}".rstrip() for number, text in enumerate(self.source, self.symbol.line))
         yield from cut_note(self.cut)
@@ -73,7 +79,7 @@ def show(workspace: Workspace, snapshot: Snapshot, lookup: Lookup, symbol: str, 
         place,
         end_line,
         signature,
-        doc,
+        mask(doc),
         decorators.splitlines(),
         next(counts),
         next(counts),

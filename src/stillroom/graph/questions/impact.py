@@ -48,7 +48,7 @@ class Impact(msgspec.Struct):
             yield f"  {found.depth}  {found.entity.location}  {found.entity.name} {found.relation} {found.through}"
         yield from cut_note(self.cut)
         if self.deeper:
-            yield f"  and {self.deeper:,} further away; raise the depth to see them"
+            yield f"  and {self.deeper:,} further away; raise --depth to see them"
         yield f"tests that reach it: {len(self.tests) + self.tests_cut or 'none found'}"
         for found in self.tests:
             yield f"  {found.depth}  {found.entity.id}"
