@@ -10,6 +10,7 @@ import msgspec
 from stillroom.errors import UsageError
 from stillroom.memory.tuning import DEFAULT_TUNING, Tuning
 from stillroom.source.text import read_text
+from stillroom.source.words import nearest
 from stillroom.store.home import lock, prepare_home, replacing
 
 MAX_CONFIG_BYTES = 1 << 20
@@ -59,8 +60,9 @@ def read_tuning(path: Path | None, warn: Callable[[str], object]) -> Tuning:
         reason = " ".join(str(getattr(error, "strerror", None) or error).replace("`$.", "`memory.").split())
         raise UsageError(f"cannot use {path}: {reason}; mend it, or leave --config out") from error
     known = msgspec.to_builtins(tuning)
-    ignored = [f"{name}.{key}" for name in known for key in given.get(name, ()) if key not in known[name]]
-    ignored += [str(name) for name in given if name not in known]
+    keys = [*known, *(f"{name}.{key}" for name in known for key in known[name])]
+    written = [*(f"{name}.{key}" for name in known for key in given.get(name, ())), *map(str, given)]
+    ignored = [f"{key} (nearest: {nearest(key, keys)})" for key in written if key not in keys]
     if not given:
         warn(f"{path} has no `memory:` section, so the defaults apply")
     elif ignored:

@@ -1,13 +1,12 @@
 """Runs the guard on a working tree."""
 
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 
 import msgspec
 
 from stillroom.errors import UsageError
-from stillroom.graph.scan import survey_tree
+from stillroom.graph.scan import ATTEMPTS, survey_tree
 from stillroom.graph.sources import Sources
 from stillroom.guard.baseline import Baseline, base_commit, committed_since
 from stillroom.guard.model import Verdict
@@ -15,6 +14,7 @@ from stillroom.guard.review import review, unchecked
 from stillroom.knowledge.rulebook import rules_for
 from stillroom.source.paths import resolved
 from stillroom.source.workspace import Workspace
+from stillroom.syntax.parsing import TreeChangedError
 
 
 def present_sources(workspace: Workspace) -> Sources:
@@ -23,17 +23,24 @@ def present_sources(workspace: Workspace) -> Sources:
 
 
 def guard(sources: Sources, files: list[Path], since: str | None, everything: bool, strict: bool) -> Verdict:
+    for _ in range(ATTEMPTS - 1):
+        try:
+            return _guard(sources, files, since, everything, strict)
+        except msgspec.DecodeError:  # The fact cache is damaged, and is only a cache.
+            sources.cache.discard()
+        except (TreeChangedError, FileNotFoundError):  # A file was saved or deleted meanwhile.
+            pass
+        sources = present_sources(sources.workspace)
+    return _guard(sources, files, since, everything, strict)
+
+
+def _guard(sources: Sources, files: list[Path], since: str | None, everything: bool, strict: bool) -> Verdict:
     workspace = sources.workspace
     commit = base_commit(workspace, since)
     names = [_relative(workspace, file) for file in files]
     named = _within(names, sources.files) if files else None
     rules = rules_for(sources, sources.files if named is None else named)
-    judged = partial(review, rules=rules, commit=commit, named=named, everything=everything, strict=strict)
-    try:
-        verdict = judged(sources)
-    except msgspec.DecodeError:  # The fact cache is damaged, and is only a cache.
-        sources.cache.discard()
-        verdict = judged(present_sources(workspace))
+    verdict = review(sources, rules, commit, named, everything=everything, strict=strict)
     verdict.notes += [unchecked(sources, path) for path in _within(names, sources.survey.skipped)]
     if workspace.snapshots.pointer("knowledge").history and not workspace.snapshots.current("knowledge"):
         verdict.notes.append("the mined rules are damaged and were not checked; run `stillroom bootstrap`")

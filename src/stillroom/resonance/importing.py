@@ -12,7 +12,7 @@ from stillroom.memory.postings import batches
 from stillroom.resonance.model import Imported, Item
 from stillroom.resonance.plain import HistoryRecord, ItemRecord, resolve
 from stillroom.resonance.skills import NAME, skills_under
-from stillroom.source.jsonl import read_jsonl
+from stillroom.source.jsonl import read_jsonl, unknown_keys
 from stillroom.source.secrets import mask
 from stillroom.source.workspace import Workspace
 from stillroom.store.database import open_database
@@ -24,6 +24,10 @@ def import_usage(workspace: Workspace, history_path: Path, items_path: Path | No
     """Both files are read to their ends before anything is stored, and then all is stored in one transaction."""
     records = [record for _, record in read_jsonl(items_path, ItemRecord)] if items_path else []
     history = [record for _, record in read_jsonl(history_path, HistoryRecord)]
+    unknown: dict[str, str] = {}
+    for path, shape in ((items_path, ItemRecord), (history_path, HistoryRecord)):
+        if path and path.is_file():  # A pipe cannot be read twice.
+            unknown |= unknown_keys(path, shape)
     masked = cache(mask)
     for record in records:
         record.text = record.text and masked(record.text)
@@ -38,7 +42,7 @@ def import_usage(workspace: Workspace, history_path: Path, items_path: Path | No
         bare = (item for item in items[len(records) :] if item.plane != "file" or not workspace.in_git)
         wanted = {item.key: item for item in bare if item.key not in stored} | described
         _store_items(connection, repository, [item for key, item in wanted.items() if stored.get(key) != item])
-        return Imported(len(described), len(events), record_usage(connection, repository, events))
+        return Imported(len(described), len(events), record_usage(connection, repository, events), unknown)
 
 
 def _known_plane(workspace: Workspace, stored: dict[str, Item]) -> Callable[[str], Plane | None]:

@@ -65,6 +65,8 @@ class Imported(msgspec.Struct, frozen=True):
     items: int
     events: int
     new_events: int
+    unknown_keys: dict[str, str]
+    """Those that were passed over, each with the nearest known one."""
 
 
 class Query(msgspec.Struct, frozen=True):

@@ -2,10 +2,12 @@
 
 import codecs
 import gzip
+import re
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -13,10 +15,12 @@ import msgspec
 import webencodings
 
 from stillroom.errors import UsageError
+from stillroom.source.words import nearest
 
 T = TypeVar("T")
 
 MAX_LINE_CHARACTERS = 64 << 20
+_LINES_FOR_KEYS = 1_000
 _BLOCK_BYTES = 1 << 20
 _GZIP_MAGIC = b"\x1f\x8b"
 
@@ -36,9 +40,27 @@ def read_jsonl(
             try:
                 yield number, decoder.decode(line)
             except (msgspec.DecodeError, RecursionError) as problem:
+                error = line_error(path, number, f"{problem}{_misspelling(problem, line, shape)}")
                 if on_error is None:
-                    raise line_error(path, number, problem) from problem
-                on_error(line_error(path, number, problem))
+                    raise error from problem
+                on_error(error)
+
+
+def unknown_keys(path: Path, shape: type) -> dict[str, str]:
+    """The keys of a file's first lines that `shape` passes over, each with the nearest that it knows."""
+    lines = islice(read_jsonl(path, dict[str, msgspec.Raw]), _LINES_FOR_KEYS)
+    known = [field.encode_name for field in msgspec.structs.fields(shape)]
+    return {key: nearest(key, known) for key in sorted({key for _, line in lines for key in line}.difference(known))}
+
+
+def _misspelling(problem: Exception, line: str, shape: type) -> str:
+    """Of a required key that a line lacks: the key that it has instead."""
+    if missing := re.fullmatch(r"Object missing required field `(\w+)`", str(problem)):
+        with suppress(msgspec.DecodeError, TypeError):  # The line is malformed further on, or the shape is a union.
+            known = (field.encode_name for field in msgspec.structs.fields(shape))
+            if others := set(msgspec.json.decode(line)).difference(known):
+                return f" (is `{nearest(missing[1], others)[:100]}` meant to be `{missing[1]}`?)"
+    return ""
 
 
 def _lines(path: Path) -> Iterator[str]:

@@ -8,6 +8,7 @@ import msgspec
 
 from stillroom.errors import UsageError
 from stillroom.source.text import load_toml, read_text
+from stillroom.source.words import nearest
 from stillroom.source.workspace import AGREED_FOLDER, Workspace
 
 T = TypeVar("T")
@@ -71,10 +72,8 @@ def parse_toml(text: str, shape: type[T], name: str) -> T:
 
 
 def _nearest_key(key: str, shape: type[Any]) -> str:
-    from difflib import get_close_matches
-
     _, models = msgspec.json.schema_components([shape])
-    known = sorted({name for model in models.values() for name in model.get("properties", ())})
+    known = {name for model in models.values() for name in model.get("properties", ())}
     if key in known:
         return "it belongs under another heading"
-    return f"did you mean `{get_close_matches(key.lower(), known, n=1, cutoff=0)[0]}`?"
+    return f"did you mean `{nearest(key, known)}`?"

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from stillroom.cli import transcripts
-from stillroom.cli.shared import echo_json, json_option, open_project, working_folder
+from stillroom.cli.shared import echo_json, json_option, open_project, printable, working_folder
 from stillroom.source.words import counted
 
 
@@ -27,6 +27,8 @@ def usage(history: str, items: str | None, as_json: bool) -> None:
     """
     folder = working_folder()
     imported = open_project().import_usage(folder / history, folder / items if items else None)
+    for key, known in imported.unknown_keys.items():
+        click.echo(printable(f"ignored the unknown key `{key}`; the nearest known one is `{known}`"), err=True)
     if as_json:
         echo_json(imported)
     else:

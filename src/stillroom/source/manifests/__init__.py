@@ -64,7 +64,7 @@ def read_packages(texts: Mapping[str, str]) -> tuple[list[Package], dict[str, st
             try:
                 packages += [_without_addresses(package) for package in read(path, texts)]
             except _MALFORMED as error:
-                problems[path] = f"not a valid manifest: {error}"
+                problems[path] = f"not a valid manifest: {'it lacks ' * isinstance(error, KeyError)}{error}"
     return _merged(packages), problems
 
 
