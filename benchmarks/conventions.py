@@ -1,24 +1,16 @@
 """Scores the miner: maintainers' rules that it catches, and alarms that it raises on code that they merged."""
 
 import argparse
-import subprocess
 import tempfile
-import time
 import tomllib
 from collections import Counter
 from pathlib import Path
 
+from timing import git
+
 from stillroom import Project
-from stillroom.analysts.miner.mining import mine
-from stillroom.graph.scan import current_graph
-from stillroom.graph.sources import Sources
 from stillroom.guard.model import Verdict
 from stillroom.syntax.languages import language_name
-
-
-def git(root: Path, *words: str) -> str:
-    identity = ["-c", "user.name=benchmark", "-c", "user.email=benchmark@example.com"]
-    return subprocess.run(["git", *identity, *words], cwd=root, check=True, capture_output=True, text=True).stdout
 
 
 def cloned(checkout: Path, scratch: Path) -> Path:
@@ -74,20 +66,12 @@ def replay(checkout: Path, back: int, scratch: Path) -> None:
         print(f"  {count} {source} {rule}")
 
 
-def time_mining(checkout: Path, scratch: Path) -> None:
-    workspace = Project(checkout, home=scratch / "home").workspace
-    sources, started = Sources.of(workspace, current_graph(workspace)), time.perf_counter()
-    recipes = mine(sources).recipes
-    print(f"{checkout.name}: {len(recipes)} recipes mined in {time.perf_counter() - started:.1f} s")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path, help="a folder of git checkouts")
     parser.add_argument("--cases", type=Path, nargs="*", default=[], help="TOML files, each named after a checkout")
     parser.add_argument("--replay", nargs="*", default=[], help="checkouts to mine as they were, and guard as they are")
     parser.add_argument("--back", type=int, default=100, help="how many commits a replay goes back")
-    parser.add_argument("--time", nargs="*", default=[], help="checkouts on which to time the mining alone")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         totals = sum((score(cases, arguments.corpus, Path(folder)) for cases in arguments.cases), Counter[str]())
@@ -96,8 +80,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         for name in arguments.replay:
             replay(arguments.corpus / name, arguments.back, Path(folder))
-        for name in arguments.time:
-            time_mining(arguments.corpus / name, Path(folder))
 
 
 if __name__ == "__main__":

@@ -76,7 +76,7 @@ FEATURES = [
     Feature("search code", MCP=mcp("search_code", pattern="{name}")),
     Feature("sql", **same("sql", QUERY)),
     Feature("recipes", CLI=cli("recipes", "list"), Python=python("recipes"), MCP=mcp("recipes")),
-    Feature("report", **same("report")),
+    Feature("report", once=True, **same("report")),
     Feature("status", **same("status")),
     Feature("callers, first after an edit", Bench.edit, **graph("callers")),
     Feature(
@@ -185,7 +185,7 @@ def main() -> None:
     parser.add_argument("--codegraph", type=lambda path: str(Path(path).absolute()), help="the peer's executable")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", default="", metavar="REGEX", help="the features whose names match")
-    parser.add_argument("--cpu", action="store_true", help="count processor time, for a busy machine")
+    parser.add_argument("--cpu", action="store_true", help="count processor time, less that of servers' workers")
     options, results = parser.parse_args(), {}
     inputs = [(path, copy_of, 1) for path in options.repositories] + [(options.tenfold, ten_copies, 10)]
     for path, copy, scale in (each for each in inputs if each[0]):

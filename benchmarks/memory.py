@@ -17,6 +17,7 @@ import subprocess
 import sys
 import tempfile
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from statistics import mean, median
 
@@ -27,6 +28,7 @@ from timing import environment, timed
 
 from stillroom.memory.embeddings import SETTING, Embedder
 from stillroom.memory.message_index import current_outline
+from stillroom.memory.message_search import search_messages
 from stillroom.memory.messages import store_messages
 from stillroom.memory.model import Message
 from stillroom.memory.tuning import Extraction, Tuning
@@ -129,7 +131,7 @@ def scale(options, folder):
         questions = [question for talk in talks for question, _ in talk.questions]
         long_words = sorted(
             {word for question in questions for word in re.findall(r"\b[a-z]{6,}", question)}
-            & set(" ".join(turns).split()) - STOP_WORDS
+            & set(" ".join(texts[:50_000]).split()) - STOP_WORDS
         )
         kinds = {
             "questions": chance.sample(questions, 40),
@@ -139,6 +141,9 @@ def scale(options, folder):
         for kind, queries in kinds.items():
             ours, theirs = zip(*((timed(search, query), timed(bare_search, query)) for query in queries), strict=True)
             _compare(f"search for {kind} over HTTP, against bare FTS5 in process", ours, theirs)
+        direct = partial(search_messages, open_database(folder / "full"), "default", limit=10)
+        ours, theirs = zip(*((timed(direct, query), timed(bare_search, query)) for query in queries), strict=True)
+        _compare(f"search for {kind} in process", ours, theirs)
         floor = median(timed(full, "core/read", {}) for _ in range(100))
         print(f"the cheapest call over HTTP: median {1000 * floor:.2f} ms")
         if (status := Path(f"/proc/{full.process.pid}/status")).exists():
