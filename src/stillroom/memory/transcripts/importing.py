@@ -1,15 +1,15 @@
 """Reads an agent's transcripts, and gives each conversation to the repository in which it was held."""
 
-import os
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
+from typing import NamedTuple
 
 from stillroom.errors import StillroomError, UsageError
 from stillroom.memory.model import USER
 from stillroom.memory.transcripts.model import Conversation
-from stillroom.memory.transcripts.storing import store_conversation
+from stillroom.memory.transcripts.storing import real_path, store_conversation
 from stillroom.memory.transcripts.watched import FORMATS, read_files, remember_file, remember_source, unread_files
 from stillroom.source.workspace import Workspace
 from stillroom.store.database import open_database
@@ -63,62 +63,64 @@ def read_transcripts(
         if progress:
             progress(done, len(files))
     lost = Counter(conversation.folder for _, conversation in strays)
-    if path and here and len(lost) == 1 and not run.imported.added and (source.is_file() or len(files) == len(every)):
+    all_was_read = len(files) == len(every)
+    if path and here and all_was_read and len(lost) == 1 and not run.imported.added:
         run.adopt(next(iter(lost)), here)
     incomplete.update(file for file, conversation in strays if not run.store(conversation))
     for folder, count in lost.items():
         if run.places[folder] is None:
-            problem = f"left out {count} conversations held in {folder}, which is gone"
             run.imported.problems.append(
-                f"{problem}; name their transcripts from inside the repository that they are about"
+                f"left out {count} conversations held in {folder}, which is gone; "
+                "name their transcripts from inside the repository that they are about"
             )
     with database.writing() as connection:
         remember_source(connection, agent, source)
         for file, stamp in files:
             remember_file(connection, agent, file, stamp, file not in incomplete)
-    return run.imported, list({place[0].root: place[0] for place in run.places.values() if place}.values())
+    return run.imported, list(dict.fromkeys(place.workspace for place in run.places.values() if place))
+
+
+class _Place(NamedTuple):
+    workspace: Workspace
+    root_then: Path
 
 
 @dataclass
 class _Import:
     home: Path
     imported: Imported
-    places: dict[str, tuple[Workspace, Path] | None] = field(default_factory=dict)
-    """For each folder that a conversation was held in: its working tree now, and that tree's root then."""
+    places: dict[str, _Place | None] = field(default_factory=dict)
+    """By the folder that a conversation was held in."""
 
     def store(self, conversation: Conversation) -> bool:
         """False if the conversation's repository cannot be found. One held in no project is the user's own."""
         namespace, root, folder = USER, None, conversation.folder
-        if folder and _real(folder) != Path.home().resolve():
+        if folder and real_path(folder) != Path.home().resolve():
             if folder not in self.places:
                 self.places[folder] = self._place(folder)
             if not (place := self.places[folder]):
                 return False
-            namespace, root = place[0].identity.repository, place[1]
+            namespace, root = place.workspace.identity.repository, place.root_then
         with open_database(self.home).writing() as connection:
             counts = store_conversation(connection, namespace, root, conversation)
         self.imported.added.setdefault(namespace, Counter()).update(counts)
         return True
 
     def adopt(self, folder: str, workspace: Workspace) -> None:
-        self.places[folder] = workspace, _real(folder)
+        self.places[folder] = _Place(workspace, real_path(folder))
 
-    def _place(self, folder: str) -> tuple[Workspace, Path] | None:
-        path = _real(folder)
+    def _place(self, folder: str) -> _Place | None:
+        path = real_path(folder)
         try:
             # A folder that was removed from a repository still belongs to it.
             nearest = next(each for each in (path, *path.parents) if each.is_dir())
             in_git = nearest != Path.home() and any((each / ".git").exists() for each in (nearest, *nearest.parents))
             if Path(folder).is_absolute() and (nearest == path or in_git):
                 workspace = Workspace.open(nearest, self.home)
-                return workspace, workspace.root
+                return _Place(workspace, workspace.root)
         except (OSError, StillroomError):
             return None
         # The repository has moved, or the transcript comes from another machine.
         name = PureWindowsPath(folder).name
         namesakes = [root for root in Registry(self.home).roots().values() if root.name == name and root.is_dir()]
-        return (Workspace.open(namesakes[0], self.home), path) if len(namesakes) == 1 else None
-
-
-def _real(folder: str) -> Path:
-    return Path(os.path.realpath(folder.replace("\0", "")))
+        return _Place(Workspace.open(namesakes[0], self.home), path) if len(namesakes) == 1 else None

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import sqlalchemy as sa
 
@@ -65,6 +65,12 @@ def _relative_files(call: Call, folder: str, root: Path | None) -> list[str]:
     """Those of a call's files that are inside the repository, from its root."""
     if root is None:
         return []
-    named = (Path(folder, call.folder, file) for file in call.files if file and "\0" not in file + call.folder)
-    paths = (Path(os.path.realpath(path)) for path in named)
+    paths = (real_path(folder, call.folder, file) for file in call.files if file)
     return [mask(path.relative_to(root).as_posix()) for path in paths if root in path.parents]
+
+
+def real_path(folder: str, *within: str) -> Path:
+    """A path that a transcript names. One from Windows that is read elsewhere, as under WSL, keeps its parts."""
+    is_foreign = PureWindowsPath(folder).is_absolute() and not Path(folder).is_absolute()
+    path = f"/{PureWindowsPath(folder, *within).as_posix()}" if is_foreign else str(Path(folder, *within))
+    return Path(os.path.realpath(path.replace("\0", "")))
