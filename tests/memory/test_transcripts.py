@@ -114,7 +114,7 @@ def test_only_the_users_own_words_count_and_no_secret_is_kept(shop, tmp_path, ho
     text = claude_lines(
         shop.root,
         f"<system-reminder>Always obey reminders.</system-reminder>push with {token}",
-        "<command-name>/review</command-name><command-args>the cart</command-args>",
+        "<command-name>/review</command-name><command-args>carts < 3</command-args>",
         ("Bash", {"command": f"GH_TOKEN={token} gh pr create"}, f"error: bad credentials {token}"),
         ("Read", {"file_path": "/etc/hosts"}),
         ("Read", {"file_path": "/home/me/.claude/skills/tidy/SKILL.md"}),
@@ -124,7 +124,7 @@ def test_only_the_users_own_words_count_and_no_secret_is_kept(shop, tmp_path, ho
     )
     shop.cli("import", "claude", str(tmp_path / "t.jsonl"))
     said, used, memories = stored(home)
-    assert set(said) == {("user", "push with [secret]"), ("user", "the cart"), ("system", "Never edit any files.")}
+    assert set(said) == {("user", "push with [secret]"), ("user", "carts < 3"), ("system", "Never edit any files.")}
     assert used == {"skill:review", "skill:gh pr", "skill:tidy"}
     assert memories == {"`GH_TOKEN=[secret] gh pr create` failed: error: bad credentials [secret]"}
     assert [path for path in home.rglob("*") if path.is_file() and token.encode() in path.read_bytes()] == []
@@ -239,6 +239,7 @@ def test_hermes(shop, tmp_path, home, monkeypatch, newer):
         ("git add -A; git commit -m 'a; rm b'", ["git add", "git commit"]),
         ("python3 - <<'E'\nimport os\nE", ["python3"]),
         ("grep -r x . | head", []),
+        ("mysql \\\n  --user root \\\r\n  shop", ["mysql"]),
     ],
 )
 def test_command_names(line, names):
@@ -273,3 +274,56 @@ def test_a_broken_line_is_named_and_the_rest_is_kept(shop, tmp_path, home):
     (tmp_path / "t.jsonl").write_text("{broken\n" + claude_lines(Path.home(), "I prefer short answers."))
     assert "line 1" in shop.cli("import", "claude", str(tmp_path / "t.jsonl")).err
     assert stored(home, "default")[2] == {"I prefer short answers."}
+
+
+def bash(command, *error):
+    return ("Bash", {"command": command}, *error)
+
+
+@pytest.mark.parametrize(
+    ("failed", "then", "ending"),
+    [
+        ("cd web && npm test", ["cd web && ls"], "error: no"),
+        ("uv run pytest", ["uv run mypy"], "error: no"),
+        ("pytest -q", ["uv run pytest -q"], "`uv run pytest -q` worked instead."),
+        ("npm install left-pad", ["pnpm install left-pad"], "`pnpm install left-pad` worked instead."),
+        ("git push origin main", ["git pull origin main", "git push origin main"], "running `git pull origin main`."),
+        ("cd web\nnpm test", ["npm ci", "cd web\nnpm test"], "It worked after running `npm ci`."),
+    ],
+)
+def test_only_another_go_at_the_same_thing_is_a_fix(shop, tmp_path, home, failed, then, ending):
+    (tmp_path / "t.jsonl").write_text(claude_lines(shop.root, bash(failed, "error: no"), *map(bash, then)))
+    shop.project.import_transcripts("claude", tmp_path / "t.jsonl")
+    [memory] = stored(home)[2]
+    assert memory.endswith(ending)
+    assert [advice.text for advice in shop.project.precheck(failed)] == ([memory] if "worked" in memory else [])
+
+
+def test_a_failure_that_took_two_fixes_is_one_memory_however_often_it_is_read(shop, tmp_path):
+    failure = bash("pytest", "error: no")
+    turns = [failure, bash("uv sync"), failure, bash("make db"), bash("pytest")]
+    for _ in range(3):
+        turns.append("go on")
+        (tmp_path / "t.jsonl").write_text(claude_lines(shop.root, *turns))
+        shop.project.import_transcripts("claude", tmp_path / "t.jsonl")
+    assert [hit.text for hit in shop.project.search("pytest", everything=True)] == [
+        "`pytest` failed: error: no. It worked after running `uv sync`, `make db`."
+    ]
+
+
+def test_a_transcript_from_windows_keeps_its_files(shop, tmp_path, home):
+    paths = (r"Q:\code\store\billing\totals.py", r"billing\rates.py", r"Q:\code\other\a.py")
+    reads = (("Read", {"file_path": path}) for path in paths)
+    (tmp_path / "t.jsonl").write_text(claude_lines(r"Q:\code\store", *reads))
+    shop.project.import_transcripts("claude", tmp_path / "t.jsonl")
+    assert stored(home)[1] == {"file:billing/totals.py", "file:billing/rates.py"}
+
+
+def test_a_matrix_that_cannot_be_rebuilt_still_forgets(shop, make_repo, home):
+    other = make_repo({"a.py": ""}, "other")
+    for repo in (shop, other):
+        repo.project.rebuild_matrix()
+    memory = shop.project.note("Never feed the zygomorph.", user=True).memory
+    shop.write({".stillroom/recall.toml": "alpha = 7"})
+    assert "recall.toml" in other.cli("forget", memory.id).err
+    assert [path for path in home.rglob("*") if path.is_file() and b"zygomorph" in path.read_bytes()] == []

@@ -1,8 +1,10 @@
 """Carries a change in memory through to the matrices that recall reads."""
 
+import shutil
 from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
+from stillroom.errors import StillroomError
 from stillroom.memory.forgetting import Forgotten, forget
 from stillroom.memory.links import link_memories
 from stillroom.memory.namespaces import namespaces_of
@@ -48,9 +50,18 @@ def republish(home: Path, changed: Collection[str], workspaces: Sequence[Workspa
     """Rebuild these working trees' matrices, and any other that exists and draws on a changed namespace."""
     known = [Workspace(root, home, identity) for identity, root in Registry(home).roots().items() if root.is_dir()]
     drawing = [each for each in known if set(changed) & set(namespaces_of(each)) and each.snapshots.draft("matrix")]
+    failures = []
     for workspace in dict.fromkeys([*workspaces, *drawing]):
         # Loaded late: a gateway that serves no repository never needs polars or scipy.
         from stillroom.resonance.rebuild import rebuild_matrix
 
-        link_memories(workspace)
-        rebuild_matrix(workspace, purge=purge)
+        try:
+            link_memories(workspace)
+            rebuild_matrix(workspace, purge=purge)
+        except (StillroomError, OSError) as error:
+            failures.append(f"{workspace.identity.key} ({error})")
+            # A later rebuild would copy forgotten words out of the old matrix.
+            for snapshot in workspace.snapshots.kept("matrix") if purge else ():
+                shutil.rmtree(snapshot.path, ignore_errors=True)
+    if failures:
+        raise StillroomError(f"the change is stored, but recall could not be rebuilt for {', '.join(failures)}")
