@@ -1,7 +1,6 @@
 """The rules that the guard is given: built-in ones, those of packs, and recipes that have a check."""
 
 from collections.abc import Collection, Iterator
-from difflib import get_close_matches
 
 from msgspec.structs import replace
 
@@ -11,11 +10,13 @@ from stillroom.guard.builtin import builtin_rules
 from stillroom.guard.facts.check import FactCheck
 from stillroom.guard.model import Rule
 from stillroom.knowledge.agreed import OnError, read_agreed
+from stillroom.knowledge.exports import last_export
 from stillroom.knowledge.packs import all_packs, pack_rules
 from stillroom.knowledge.recipe import APPROVED, Recipe
 from stillroom.knowledge.stored import merged, stored_recipes
 from stillroom.knowledge.wording import counts, mend
 from stillroom.source.settings import CONFIG_PATH, read_config
+from stillroom.source.words import nearest
 
 
 def rules_for(sources: Sources, paths: Collection[str], *, mined: bool = True, on_error: OnError = None) -> list[Rule]:
@@ -28,7 +29,7 @@ def rules_for(sources: Sources, paths: Collection[str], *, mined: bool = True, o
         _expect_builtin(unknown)
     agreed = read_agreed(workspace, on_error)
     rules = [rule for rule in builtin if rule.default or rule.id in settings.enable]
-    for recipe in merged(stored_recipes(workspace) if mined else {}, agreed):
+    for recipe in merged(stored_recipes(workspace) if mined else {}, agreed, last_export(workspace)):
         # The file alone says what is approved, so that a fresh clone gives the same verdicts.
         if recipe.id in agreed and agreed[recipe.id].state in APPROVED:
             rules += as_rules(recipe, approved=True)
@@ -65,5 +66,5 @@ def every_builtin() -> list[Rule]:
 def _expect_builtin(rule_id: str) -> None:
     known = [rule.id for rule in every_builtin()]
     if rule_id not in known:
-        nearest = get_close_matches(rule_id, known, n=1, cutoff=0)[0]
-        raise UsageError(f"{CONFIG_PATH}: guard.enable names no built-in rule `{rule_id}`; did you mean `{nearest}`?")
+        problem = f"guard.enable names no built-in rule `{rule_id}`"
+        raise UsageError(f"{CONFIG_PATH}: {problem}; did you mean `{nearest(rule_id, known)}`?")

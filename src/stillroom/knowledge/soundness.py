@@ -1,10 +1,9 @@
 """Mistakes in a recipe that show without looking at the repository."""
 
-from difflib import get_close_matches
-
 from stillroom.guard.faults import fault_in
 from stillroom.knowledge.dimensions import dimension_ids
 from stillroom.knowledge.recipe import STATES, Recipe
+from stillroom.source.words import nearest
 
 
 def fault_in_recipe(recipe: Recipe) -> tuple[str, str] | None:
@@ -14,8 +13,8 @@ def fault_in_recipe(recipe: Recipe) -> tuple[str, str] | None:
     if recipe.state not in STATES:
         return "state", f"unknown state `{recipe.state}`; use one of {', '.join(STATES)}"
     if recipe.dimension not in dimension_ids():
-        nearest = get_close_matches(recipe.dimension.lower(), dimension_ids(), n=1, cutoff=0)[0]
-        return "dimension", f"unknown dimension `{recipe.dimension}`; did you mean `{nearest}`?"
+        meant = nearest(recipe.dimension, dimension_ids())
+        return "dimension", f"unknown dimension `{recipe.dimension}`; did you mean `{meant}`?"
     if not 0 <= recipe.rank <= 1:
         return "rank", "the rank is a number from 0 to 1"
     for key, count in (("conforming", recipe.conforming), ("exceptions", recipe.exceptions)):
