@@ -4,6 +4,7 @@ from stillroom.analysts.miner.families.changes import changes
 from stillroom.analysts.miner.families.commands import commands
 from stillroom.analysts.miner.families.confinement import confinement
 from stillroom.analysts.miner.families.files import files
+from stillroom.analysts.miner.families.frameworks import frameworks
 from stillroom.analysts.miner.families.habits import habits
 from stillroom.analysts.miner.families.imports import imports
 from stillroom.analysts.miner.families.layering import layering
@@ -12,6 +13,7 @@ from stillroom.analysts.miner.families.migrations import migrations
 from stillroom.analysts.miner.families.mirrors import mirrors
 from stillroom.analysts.miner.families.patterns import patterns
 from stillroom.analysts.miner.families.project import project
+from stillroom.analysts.miner.families.registers import registers
 from stillroom.analysts.miner.families.rivals import rivals
 from stillroom.analysts.miner.families.siblings import siblings
 from stillroom.analysts.miner.families.spellings import spellings
@@ -27,6 +29,7 @@ BY_LANGUAGE = (
     mirrors,
     layering,
     confinement,
+    frameworks,
     siblings,
     together,
     style,
@@ -37,4 +40,4 @@ BY_LANGUAGE = (
     layout,
     migrations,
 )
-BY_REPOSITORY = (changes, commands, files, project)
+BY_REPOSITORY = (changes, registers, commands, files, project)

@@ -11,10 +11,8 @@ from stillroom.analysts.miner.support import common_folder, is_within
 from stillroom.analysts.miner.tables import Capability
 from stillroom.analysts.miner.wording import code, listed, places, shown
 from stillroom.guard.facts import FactCheck
-from stillroom.guard.facts.check import Condition
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import Recipe
-from stillroom.source.paths import folders_above
 
 _PACKAGE_FROM_FILES = 12
 _MAX_CORNER_SHARE = 0.35
@@ -23,10 +21,6 @@ _CHANCE = 0.01
 _SITES_IN_ONE_FILE = 5
 _LIBRARY_FROM_FILES = 5
 _MAX_HOLDERS = 3
-_FRAMEWORK_FROM_FILES = 8
-_CORE_SHARE = 0.1
-_EXPECTED = 5
-"""How many users chance would have put in a folder, before their absence means anything."""
 
 
 def confinement(corpus: Corpus) -> Iterator[Recipe]:
@@ -40,7 +34,6 @@ def confinement(corpus: Corpus) -> Iterator[Recipe]:
             yield from _capability(corpus, capability, large)
     for folder, parts in large.items():
         yield from _libraries(corpus, folder, parts)
-    yield from _frameworks(corpus, large)
 
 
 def _capability(corpus: Corpus, capability: Capability, packages: dict[str, set[int]]) -> Iterator[Recipe]:
@@ -96,46 +89,6 @@ def _libraries(corpus: Corpus, folder: str, parts: set[int]) -> Iterator[Recipe]
             check=check,
         )
         yield _recipe(corpus, claim, folder, [corner], corpus.meeting(check.forbid) & parts, parts)
-
-
-def _frameworks(corpus: Corpus, packages: dict[str, set[int]]) -> Iterator[Recipe]:
-    """A package or folder does without the framework that the one beside it, which depends on it, is built on."""
-    source = set().union(*packages.values())
-    for name, words in corpus.tables.frameworks.items():
-        libraries = words.split()
-        sites: Condition = {
-            "kind": "import",
-            "name": [library + rest for library in libraries for rest in (".*", "/*")],
-        }
-        users = corpus.meeting(sites) & source
-        targets = corpus.commonest("from", {"from": "*"}, users) if len(users) >= _FRAMEWORK_FROM_FILES else []
-        taken = {
-            folder
-            for part in corpus.meeting(sites) & corpus.by_role["source"]
-            for folder in folders_above(corpus.paths[part])
-        }
-        # The widest folders that hold none of its users, of those that its users import.
-        below = {min(set(folders_above(target)) - taken, key=len, default="") for target in targets} - {""}
-        sizes = Counter(folder for part in source for folder in below.intersection(folders_above(corpus.paths[part])))
-        least = len(source) * max(_CORE_SHARE, _EXPECTED / max(1, len(users)))
-        free = [folder for folder in ranked(sizes) if sizes[folder] >= least][:_MAX_HOLDERS]
-        if free:
-            used = [code(one) for one in libraries if corpus.meeting({"name": [f"{one}.*", f"{one}/*"]}) & users]
-            claim = Claim(
-                family="confinement",
-                subject=f"without {name}",
-                dimension="architecture",
-                do=f"keep {places(free)} free of {listed(used)}",
-                why=f"{len(users)} files elsewhere use it, and build on that code.",
-                weight=0.3 if name == "cli" else 0.7,
-                check=FactCheck(forbid=sites),
-            )
-            keepers = {part for part in source if any(is_within(corpus.paths[part], folder) for folder in free)}
-            scope, evidence = (
-                Scope(languages_of(corpus), ("source",), tuple(free)),
-                corpus.cite({"kind": "import"}, keepers),
-            )
-            yield recipe_for(corpus, claim, scope, evidence, len(keepers), strength=breadth(corpus, len(keepers)))
 
 
 def _modules(libraries: list[str]) -> list[str]:

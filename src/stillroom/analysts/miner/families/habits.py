@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from stillroom.analysts.miner.claims import Claim, settle
 from stillroom.analysts.miner.codebase import Corpus
 from stillroom.analysts.miner.families.rivals import dimension_of, weight_of
+from stillroom.analysts.miner.tables import Habit
 from stillroom.analysts.miner.wording import listed, shown
 from stillroom.knowledge.recipe import Recipe
 
@@ -12,17 +15,11 @@ from stillroom.knowledge.recipe import Recipe
 def habits(corpus: Corpus) -> Iterator[Recipe]:
     told: set[str] = set()
     for habit in corpus.tables.habits:
-        examples = []
-        if "{}" in habit.title:
-            trait = next(iter(habit.expect))
-            examples = corpus.commonest(trait, habit.when | habit.expect, corpus.by_role[habit.roles[0]])[:3]
         claim = Claim(
             family="habit",
             subject=habit.id,
             dimension=dimension_of(corpus, habit.dimension),
-            do=habit.title.replace(
-                "{}", listed(list(dict.fromkeys(shown(name, corpus.family) for name in examples)), "or")
-            ),
+            do=habit.title,
             why=habit.why,
             weight=weight_of(corpus, habit, told),
             check=habit.check,
@@ -32,4 +29,12 @@ def habits(corpus: Corpus) -> Iterator[Recipe]:
         )
         for recipe in settle(corpus, claim):
             told.add(habit.id)
-            yield recipe
+            yield _with_examples(corpus, habit, recipe) if "{}" in habit.title else recipe
+
+
+def _with_examples(corpus: Corpus, habit: Habit, recipe: Recipe) -> Recipe:
+    """They come from where the rule holds."""
+    covered = {number for number, part in enumerate(corpus.table.parts) if recipe.scope.covers(*part)}
+    names = corpus.commonest(next(iter(habit.expect)), habit.when | habit.expect, covered)[:3]
+    examples = listed(list(dict.fromkeys(shown(name, corpus.family) for name in names)), "or")
+    return replace(recipe, title=recipe.title.replace("{}", examples), do=recipe.do.replace("{}", examples))

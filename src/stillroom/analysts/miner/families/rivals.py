@@ -12,7 +12,7 @@ from stillroom.analysts.miner.support import STRICT
 from stillroom.analysts.miner.tables import Entry, Option, Rivals
 from stillroom.analysts.miner.wording import IDIOMS, home_of, listed, located, place
 from stillroom.guard.facts import FactCheck
-from stillroom.guard.facts.naming import OWN
+from stillroom.guard.facts.naming import OWN, words_in
 from stillroom.knowledge.recipe import Recipe
 
 _LINTED = 0.45
@@ -136,6 +136,12 @@ def _in_house(corpus: Corpus, group: Rivals) -> Claim | None:
     # Code reaches a method through some instance, whose name is not known here.
     is_method = "." in names[0].rpartition(OWN)[2]
     home = dirname(home) if corpus.family == "go" and dirname(home) else home
-    label = place(home) if is_method and corpus.family in ("go", "javascript") else located(names[:1], corpus.family)
+    entries = [names[0], *(name for name in names[1:] if not is_method and _is_kin(name, names[0]))]
+    label = place(home) if is_method and corpus.family in ("go", "javascript") else located(entries[:3], corpus.family)
     others = [group.choices[text] for text in (*group.losers, *(group.usual if group.exclusive else ()))]
     return _claim(corpus, group, Option(label, sorted(names)), others, [], 1.15, home=(home,))
+
+
+def _is_kin(name: str, other: str) -> bool:
+    """Free functions of one family, such as `message` and `error_message`."""
+    return "." not in name.rpartition(OWN)[2] and words_in(name)[-1:] == words_in(other)[-1:]
