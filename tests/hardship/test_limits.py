@@ -43,6 +43,14 @@ def test_a_manifest_past_a_limit_costs_only_itself(make_repo):
     assert (report.files, report.skipped) == (1, {"Cargo.toml": "not a valid manifest: a key has over 50 parts"})
 
 
+@pytest.mark.parametrize("head", ["def main():", "if True:"])
+def test_a_variable_that_is_assigned_very_often_has_its_latest_value(make_repo, head):
+    classes = "".join(f"class {name}:\n    def run(self): ...\n" for name in "AB")
+    uses = "".join(f"    x = {name}()\n    x.run()\n" for name in "AB" * 150)
+    rows = make_repo({"a.py": f"{classes}{head}\n{uses}"}).project.sql("from calls where name = 'run' order by line")
+    assert [row["target"] for row in rows.records()] == ["a.py::A.run", "a.py::B.run"] * 150
+
+
 @pytest.mark.parametrize(
     ("query", "reason"),
     [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect
 from collections.abc import Sequence
 from typing import ClassVar
 
@@ -23,6 +24,8 @@ class Want:
 
 
 Want.VALUE, Want.TYPE, Want.CALLEE = Want(), Want(), Want()  # An enum's members are several times slower to reach.
+
+MAX_ASSIGNMENTS = 100
 
 
 def fitting(defs: Sequence[Def], want: Want) -> list[Def]:
@@ -74,7 +77,11 @@ class Names(Collaborator):
                     found = None
                 if found:
                     return found
-            elif declared and name in declared and (defs := _visible(fitting(declared[name], want), at, deferred)):
+            elif (
+                declared
+                and name in declared
+                and (defs := _visible(fitting(_near(declared[name], at), want), at, deferred))
+            ):
                 is_part = entry.kind == "namespace" and language.includes
                 return (is_part and self._in_namespace(unit.defs[entry.symbol], name, want)) or Named(defs)
             elif (entry.kind == "namespace" and (found := self._in_namespace(unit.defs[entry.symbol], name, want))) or (
@@ -89,7 +96,8 @@ class Names(Collaborator):
         found = self.once_a_file((unit, name, want), self._in_file, unit, name, want)
         if type(found) is Named and len(found.defs) > 1 and found.defs[0].unit is unit and not language.includes:
             # A function runs after the whole file has.
-            return Named(_visible(found.defs, END if start else at, True) or found.defs)
+            at = END if start else at
+            return Named(_visible(_near(found.defs, at), at, True) or found.defs)
         if type(found) is Outside and found.name == name:
             return self._keyword(unit, start, name) or found
         return found
@@ -290,6 +298,14 @@ class Names(Collaborator):
             whole = self.resolver.values.of_reference(self.in_module(module, "default", Want.VALUE))
             return self.resolver.members.of(whole, name, want, units[0])
         return None
+
+
+def _near(defs: Sequence[Def], at: int) -> Sequence[Def]:
+    """Of a variable that is assigned very often, the assignments just before a use. All of them would be quadratic."""
+    if len(defs) <= MAX_ASSIGNMENTS or defs[-1].kind not in ("local", "variable"):
+        return defs
+    end = max(bisect(defs, at, key=lambda d: d.symbol.at), MAX_ASSIGNMENTS)
+    return [defs[0], *defs[end - MAX_ASSIGNMENTS + 1 : end]]  # The first may declare its type.
 
 
 def _visible(found: Sequence[Def], at: int, hoisted: bool) -> tuple[Def, ...]:

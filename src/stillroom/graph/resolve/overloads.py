@@ -14,6 +14,8 @@ from stillroom.graph.resolve.unit import Def, Unit
 from stillroom.graph.resolve.values import Named, Object, Outside, Value
 from stillroom.syntax.facts import EXPECTED, TUPLE, Apply, Call, Defined, Member, Result
 
+MAX_COMPARED = 200
+
 
 class Overloads(Collaborator):
     def choose(self, candidates: Sequence[Def], unit: Unit, call: Call) -> tuple[Def | None, bool]:
@@ -25,6 +27,8 @@ class Overloads(Collaborator):
         if not fitting:
             # Where overloads are inherited, one that does not fit means that the real one is outside.
             return (None, False) if language.overloads else (candidates[0], True)
+        if len(fitting) > MAX_COMPARED:
+            return fitting[0][0], False
         if language.labels_select and len(fitting) > 1:
             fitting = [entry for entry in fitting if self._has_members(entry[1], unit, call)] or fitting
         is_sure = language.converts_arguments or not language.overloads
