@@ -61,7 +61,7 @@ def started(
     log: Path, environment: dict[str, str], arguments: list[str], keep: bool = False
 ) -> Iterator[tuple[str, subprocess.Popen[bytes]]]:
     """A gateway in a process of its own, and its address. Unless kept, it is stopped afterwards."""
-    command = [sys.executable, "-m", "stillroom", "gateway", *arguments]
+    command = [sys.executable, "-P", "-m", "stillroom", "gateway", *arguments]
     with log.open("wb") as output:
         process = subprocess.Popen(
             command,
