@@ -93,6 +93,8 @@ class Fit:
             return ANYTHING if type(wanted) is Outside and _plain(wanted) in _TOP_TYPES else UNKNOWN
         if type(wanted) is Object and wanted.type.kind == "generic":
             bound = self.resolver.types.bound(wanted.type)
+            if self.platform and bound and (type(bound) is not Object or bound.type.kind != "generic"):
+                return self.of(value, bound)
             is_excluded = type(bound) is not Object and self.of(value, bound) == IMPOSSIBLE
             return UNLIKELY if is_excluded else ANYTHING
         if type(wanted) is Outside and _plain(wanted) in _TOP_TYPES:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from stillroom.graph.resolve.memo import Collaborator
 from stillroom.graph.resolve.names import Want, fitting
+from stillroom.graph.resolve.platforms import platform_for
 from stillroom.graph.resolve.unit import Def, Unit, is_callable, is_static
 from stillroom.graph.resolve.values import (
     Module,
@@ -212,12 +213,15 @@ class Members(Collaborator):
             found = _on_side(found, static) or (found if static and "module" in owner.symbol.modifiers else [])
         if found and not _looks_further(found):
             return tuple(found)
-        outside = None
+        outside, is_standard = None, False
         for ancestor in self.lineage(owner):
             if type(ancestor) is Object:
+                if is_standard and ancestor.type.kind == "protocol" and not self._is_standard(ancestor, name, owner):
+                    continue  # It only repeats what a standard type before it has.
                 table = self.own(ancestor.type)
             elif type(ancestor) is Outside:
                 table = self._table(self.outside_extensions(language.family, ancestor))
+                is_standard = is_standard or self._is_standard(ancestor, name, owner)
                 outside = outside or (ancestor if ancestor.short_name not in _EMPTY_BASES else None)
             elif type(ancestor) is Module:  # Spread into an object literal.
                 exported = self.resolver.names.in_module(ancestor, name, want)
@@ -233,6 +237,14 @@ class Members(Collaborator):
             if found and not _looks_further(found):
                 break
         return tuple(found) or outside
+
+    def _is_standard(self, ancestor: Value, name: str, owner: Def) -> bool:
+        """Whether it is, or descends from, a standard type with a member of this name."""
+        platform = platform_for(owner.unit.path)
+        bases = self.lineage(ancestor.type) if type(ancestor) is Object else [ancestor]
+        return platform is not None and any(
+            type(base) is Outside and platform.member(base.name, name) for base in bases
+        )
 
     def _fallback(self, value: Object, name: str, want: Want) -> Value:
         """A smart pointer has the members of what it points to."""

@@ -41,10 +41,12 @@ class Platform:
         holder = self.types.get(owner)
         if owner and not holder and (found := self.type_of(owner)):
             holder = self.types.get(found.name)
-        if not holder:
-            return None
-        tables = (self.types[ancestor].members for ancestor in holder.lineage)
-        return self._spelled(next((members[name] for members in tables if name in members), "?"))
+        return self._spelled(self.member(holder.name, name)) if holder else None
+
+    def member(self, owner: str, name: str) -> str:
+        """What a type's own or inherited member gives: `?` if that varies, and nothing if there is no such member."""
+        lineage = self.types[owner].lineage if owner in self.types else ()
+        return next((members[name] for ancestor in lineage if name in (members := self.types[ancestor].members)), "")
 
     def _spelled(self, result: str) -> Outside | None:
         if result.endswith(LIST):

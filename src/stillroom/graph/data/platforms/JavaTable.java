@@ -57,7 +57,7 @@ public class JavaTable {
     var above = above(type).stream().map(JavaTable::declared).toList();
     declared(type).forEach((name, result) -> {
       var inherited = above.stream().map(other -> other.get(name)).filter(Objects::nonNull).distinct().toList();
-      if (inherited.isEmpty() ? !result.equals("?") : !inherited.equals(List.of(result))) {
+      if (!inherited.equals(List.of(result))) {
         byResult.computeIfAbsent(result, key -> new ArrayList<>()).add(name);
       }
     });
