@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
-import msgspec
 import polars as pl
 
 from stillroom.graph.calls import CUT_SHORT, call_rows
@@ -38,7 +37,7 @@ def link(
     read: dict[str, bytes] = {}
     for batch, also_read in batches:
         read |= also_read
-        for table, columns in zip(tables, msgspec.msgpack.decode(batch), strict=True):
+        for table, columns in zip(tables, batch, strict=True):
             parts[table].append(frame(table, columns))
     for table in tables:
         rows = pl.concat(parts.pop(table), rechunk=True)
@@ -58,7 +57,7 @@ def link(
 
 def _columns(
     tables: list[str], also: FileReader | None, resolver: Resolver, units: Iterator[Unit]
-) -> tuple[bytes, dict[str, bytes]]:
+) -> tuple[list[list[Row]], dict[str, bytes]]:
     rows: dict[str, list[Row]] = {table: [] for table in tables}
     read = {}
     for unit in units:
@@ -69,4 +68,4 @@ def _columns(
                 rows[table].extend(_ROWS[table](resolver, unit))
         if also:
             read[unit.path] = also(resolver, unit)
-    return msgspec.msgpack.encode([list(zip(*rows[table], strict=True)) for table in tables]), read
+    return [list(zip(*rows[table], strict=True)) for table in tables], read
