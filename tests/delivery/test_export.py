@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from stillroom.delivery.blocks import Marked, Page
+from stillroom.guard.checks import RegexCheck
 
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="makes symbolic links")
 
@@ -233,3 +234,18 @@ def test_nothing_is_written_through_a_link_that_leads_elsewhere(shop, tmp_path, 
     before = shop.tree()
     assert (shop.cli("export", "--to", "all").code, shop.tree()) == (2, before)
     assert {path.name: path.read_text() for path in outside.iterdir()} == {"notes.md": "Private.\n"}
+
+
+def test_an_edit_to_an_exported_rule_holds_for_the_guard_and_outlives_approval(shop):
+    log = replace(shop.recipes[1], check=RegexCheck(r"getLogger\("))
+    shop.learn(log)
+    shop.cli("export")
+    shop.learn(replace(log, why="Mined again."))
+    assert shop.project.recipe("log").why == "Mined again.", "a file that nobody edited gives way to the bootstrap"
+
+    name = ".stillroom/recipes/log.toml"
+    edited = shop.read(name).replace("Call `log.get()`, not", "Always `log.get()`, never")
+    shop.write({name: edited.replace("[scope]", '[scope]\nexclude = ["shop/web"]'), "shop/web/a.py": "getLogger()\n"})
+    assert shop.project.guard().findings == []
+    shop.cli("recipes", "approve", "log")
+    assert "Always `log.get()`" in shop.read(name) and 'exclude = ["shop/web"]' in shop.read(name)

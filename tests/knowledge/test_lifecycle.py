@@ -216,3 +216,11 @@ def test_status_counts_the_recipes_and_names_a_broken_one(shop):
     shop.learn()
     shown = shop.repo.write({".stillroom/recipes/mine.toml": "title = \n"}).cli("status").out
     assert "1 staging" in shown and "! a recipe cannot be read: .stillroom/recipes/mine.toml" in shown
+
+
+def test_approval_never_writes_a_file_that_is_too_large_to_read(shop):
+    recipe = 'title = "No calls"\ncheck = { type = "regex", forbid = "call" }\n'
+    repo = shop.repo.write({FILE: recipe, "a.py": f"call({'a, ' * 60})\n" * 6_000})
+    outcome = repo.cli("recipes", "approve", ID)
+    assert (outcome.code, (repo.root / FILE).read_text()) == (2, recipe)
+    assert "6,000 exceptions" in outcome.err

@@ -7,26 +7,17 @@ import msgspec
 
 from stillroom.delivery.wording import COMMAND, rule_in_full
 from stillroom.delivery.writing import existing_text
+from stillroom.knowledge.exports import ExportRecord, digest
 from stillroom.knowledge.recipe import MINER, PERSON, SERVED, Recipe
 from stillroom.knowledge.stored import merged
 from stillroom.source.settings import parse_toml
 from stillroom.source.workspace import AGREED_FOLDER, Workspace
-from stillroom.store.snapshots import fingerprint
 
 T = TypeVar("T")
 
-RECORD = f"{AGREED_FOLDER}/export.toml"
 OUTLINE = f"{AGREED_FOLDER}/outline.toml"
 MOST_MINED = 60
 LEAST_RANK = 0.2
-
-
-class Record(msgspec.Struct, omit_defaults=True, forbid_unknown_fields=True):
-    targets: list[str]
-    withheld: list[str] = []
-    """Recipes that were decaying when the rules were last chosen."""
-    mined: dict[str, str] = {}
-    """The recipes that export put in `recipes/`, each with a digest by which an edit to its file is known."""
 
 
 class RuleChange(msgspec.Struct, frozen=True):
@@ -35,20 +26,22 @@ class RuleChange(msgspec.Struct, frozen=True):
     title: str
 
 
-def choose(record: Record, agreed: dict[str, Recipe], stored: dict[str, Recipe]) -> tuple[Record, dict[str, Recipe]]:
+def choose(
+    record: ExportRecord, agreed: dict[str, Recipe], stored: dict[str, Recipe]
+) -> tuple[ExportRecord, dict[str, Recipe]]:
     """The record and the recipes of `.stillroom/` after choosing again. What people decided or edited stays."""
-    theirs = {key: recipe for key, recipe in agreed.items() if record.mined.get(key) != _digest(recipe)}
-    today = merged(stored, theirs)
+    theirs = {key: recipe for key, recipe in agreed.items() if not record.is_unedited(recipe)}
+    today = merged(stored, theirs, record)
     mined = [r for r in today if r.id not in theirs and r.state == "staging" and r.author == MINER]
     commands = [recipe for recipe in mined if recipe.family == COMMAND]
     rules = [recipe for recipe in mined if recipe.family != COMMAND and recipe.rank >= LEAST_RANK][:MOST_MINED]
     # A file keeps three places of the rank, and what is rendered must not depend on more.
     chosen = {recipe.id: msgspec.structs.replace(recipe, rank=round(recipe.rank, 3)) for recipe in commands + rules}
     withheld = sorted(recipe.id for recipe in today if recipe.state == "decaying" and recipe.id in theirs)
-    return Record(record.targets, withheld, {key: _digest(chosen[key]) for key in sorted(chosen)}), theirs | chosen
+    return ExportRecord(record.targets, withheld, {key: digest(chosen[key]) for key in sorted(chosen)}), theirs | chosen
 
 
-def exported(record: Record, agreed: dict[str, Recipe]) -> list[Recipe]:
+def exported(record: ExportRecord, agreed: dict[str, Recipe]) -> list[Recipe]:
     """Best first. A model's words need a person's approval, whatever else their file says."""
     served = (recipe for recipe in agreed.values() if recipe.state in SERVED and recipe.id not in record.withheld)
     allowed = (recipe for recipe in served if recipe.state != "staging" or recipe.author in (MINER, PERSON))
@@ -75,8 +68,3 @@ def as_toml(value: msgspec.Struct) -> str:
 
     heading = "# Written by `stillroom export`. Commit it, so that everyone gets the same files.\n"
     return heading + tomlkit.dumps(msgspec.to_builtins(value))
-
-
-def _digest(recipe: Recipe) -> str:
-    words = (recipe.title, recipe.when, recipe.do, recipe.dont, recipe.why, recipe.dimension)
-    return fingerprint(recipe.state, words, recipe.scope, recipe.check, recipe.rank)[:8]

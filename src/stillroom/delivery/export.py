@@ -7,19 +7,20 @@ import msgspec
 
 from stillroom.delivery import choice
 from stillroom.delivery.blocks import Page
-from stillroom.delivery.choice import OUTLINE, RECORD, Record, RuleChange
+from stillroom.delivery.choice import OUTLINE, RuleChange
 from stillroom.delivery.material import Material
 from stillroom.delivery.outline import Outline, take_outline
 from stillroom.delivery.targets import TARGETS
 from stillroom.delivery.writing import Change, Draft, draft_page, draft_removal, draft_text, ignored, real_path, write
 from stillroom.errors import StillroomError, UsageError
 from stillroom.knowledge.agreed import path_of, read_agreed, write_agreed
+from stillroom.knowledge.exports import EXPORT_RECORD, ExportRecord
 from stillroom.knowledge.recipe import Recipe
 from stillroom.knowledge.stored import stored_recipes
 from stillroom.source.workspace import Workspace
 from stillroom.store.home import lock
 
-_ALWAYS = "agents"
+ALWAYS = "agents"
 
 
 class Exported(msgspec.Struct):
@@ -35,9 +36,9 @@ def export(
     workspace: Workspace, *, to: Sequence[str], drop: Sequence[str], refresh: bool, check: bool, force: bool
 ) -> Exported:
     with lock(workspace.snapshots.tree_folder() / "export.lock"):
-        recorded, agreed = choice.read_recorded(workspace, RECORD, Record), read_agreed(workspace)
-        earlier = recorded or Record([name for name in TARGETS if _is_used(workspace, name)])
-        record, recipes = Record(_targets(earlier, to, drop), earlier.withheld, earlier.mined), agreed
+        recorded, agreed = choice.read_recorded(workspace, EXPORT_RECORD, ExportRecord), read_agreed(workspace)
+        earlier = recorded or ExportRecord([name for name in TARGETS if _is_used(workspace, name)])
+        record, recipes = ExportRecord(_targets(earlier, to, drop), earlier.withheld, earlier.mined), agreed
         if refresh or not recorded:
             if not workspace.snapshots.current("knowledge") and (recorded or not agreed):
                 raise UsageError("there are no rules to choose from; run `stillroom bootstrap` first")
@@ -47,7 +48,7 @@ def export(
         drafts = [
             *_page_drafts(workspace, render(material, record.targets), force),
             *_recorded_drafts(workspace, OUTLINE, outline, Outline),
-            *_recorded_drafts(workspace, RECORD, record, Record),
+            *_recorded_drafts(workspace, EXPORT_RECORD, record, ExportRecord),
         ]
         if not check:
             _refuse_edits(drafts)
@@ -71,17 +72,17 @@ def _is_used(workspace: Workspace, target: str) -> bool:
     return any(path.exists() or path.is_symlink() for path in paths)
 
 
-def _targets(record: Record, to: Sequence[str], drop: Sequence[str]) -> list[str]:
+def _targets(record: ExportRecord, to: Sequence[str], drop: Sequence[str]) -> list[str]:
     for name in (*record.targets, *to, *drop):
         if name not in TARGETS:
-            place = f"{RECORD}: " if name in record.targets else ""
+            place = f"{EXPORT_RECORD}: " if name in record.targets else ""
             raise UsageError(f"{place}there is no target {name!r}; choose from {', '.join(TARGETS)}")
-    if _ALWAYS in drop:
-        raise UsageError(f"the other targets rely on AGENTS.md, so `{_ALWAYS}` cannot be dropped")
-    return [name for name in TARGETS if name in (_ALWAYS, *record.targets, *to) and name not in drop]
+    if ALWAYS in drop:
+        raise UsageError(f"the other targets rely on AGENTS.md, so `{ALWAYS}` cannot be dropped")
+    return [name for name in TARGETS if name in (ALWAYS, *record.targets, *to) and name not in drop]
 
 
-def _added(recorded: Record | None, record: Record) -> list[str]:
+def _added(recorded: ExportRecord | None, record: ExportRecord) -> list[str]:
     return [name for name in record.targets if not recorded or name not in recorded.targets]
 
 
@@ -133,8 +134,6 @@ def _refuse_edits(drafts: list[Draft]) -> None:
 
 
 def _write_recipes(workspace: Workspace, before: dict[str, Recipe], after: dict[str, Recipe]) -> None:
-    for key, recipe in after.items():
-        if before.get(key) != recipe:
-            write_agreed(workspace, recipe)
+    write_agreed(workspace, *(recipe for key, recipe in after.items() if before.get(key) != recipe))
     for key in before.keys() - after.keys():
         path_of(workspace, key).unlink()

@@ -14,6 +14,7 @@ from stillroom.delivery.targets import TARGETS
 from stillroom.errors import UsageError
 from stillroom.graph.panorama import Panorama
 from stillroom.knowledge.agreed import read_agreed
+from stillroom.knowledge.exports import last_export
 from stillroom.knowledge.stored import stored_recipes
 from stillroom.source.workspace import Workspace
 from stillroom.store.snapshots import fingerprint
@@ -28,11 +29,9 @@ class Preview(NamedTuple):
 
 def publish_preview(workspace: Workspace) -> Preview:
     """A mistake in the repository's own files costs only a part of the preview: `export` is what reports it."""
-    snapshots, record, outline = workspace.snapshots, None, Outline()
-    with suppress(UsageError):
-        record = choice.read_recorded(workspace, choice.RECORD, choice.Record)
+    snapshots, outline = workspace.snapshots, Outline()
     agreed = read_agreed(workspace, lambda _: None)
-    recipes = choice.exported(*choice.choose(record or choice.Record([]), agreed, stored_recipes(workspace)))
+    recipes = choice.exported(*choice.choose(last_export(workspace), agreed, stored_recipes(workspace)))
     work, graph = snapshots.draft("bootstrap"), snapshots.current("graph")
     if work and graph and work.has_record("panorama"):
         outline = take_outline(work.record("panorama", Panorama), graph, with_definitions=True)

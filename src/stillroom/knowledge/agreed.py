@@ -57,11 +57,18 @@ def path_of(workspace: Workspace, recipe_id: str) -> Path:
     return path
 
 
-def write_agreed(workspace: Workspace, recipe: Recipe) -> Path:
-    """Write a recipe's file. Of one that exists, only what changes is rewritten, so that people's comments stay."""
+def write_agreed(workspace: Workspace, *recipes: Recipe) -> None:
+    """Write the recipes' files. If one of them is refused, none is written."""
+    paths = [path_of(workspace, recipe.id) for recipe in recipes]
+    contents = [_content(workspace, path, recipe) for path, recipe in zip(paths, recipes, strict=True)]
+    for path, content in zip(paths, contents, strict=True):
+        write_atomically(path, content)
+
+
+def _content(workspace: Workspace, path: Path, recipe: Recipe) -> bytes:
+    """Of a file that exists, only what changes is rewritten, so that people's comments stay."""
     import tomlkit
 
-    path = path_of(workspace, recipe.id)
     wanted = _as_table(recipe)
     if path.exists():
         document = tomlkit.parse(read_text(path))
@@ -73,8 +80,11 @@ def write_agreed(workspace: Workspace, recipe: Recipe) -> Path:
     for key, value in wanted.items():
         if present.get(key) != value:
             document[key] = _as_item(key, value)
-    write_atomically(path, tomlkit.dumps(document).encode())
-    return path
+    content = tomlkit.dumps(document).encode()
+    if len(content) > MAX_SETTINGS_BYTES:  # Nothing would read it again.
+        problem = f"the {recipe.exceptions:,} exceptions of {recipe.id} take over {MAX_SETTINGS_BYTES:,} bytes"
+        raise UsageError(f"{problem}; leave the old code out with `exclude` under [scope]")
+    return content
 
 
 def _folder(workspace: Workspace) -> Path:

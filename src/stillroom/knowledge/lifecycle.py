@@ -4,6 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
+from itertools import groupby
+from operator import itemgetter
 
 from msgspec.structs import replace
 
@@ -67,8 +69,7 @@ def change_state(workspace: Workspace, names: Iterable[str], state: State, reaso
         replace(recipe, state=state, reason=reason or (recipe.reason if recipe.state == state else ""), from_file=False)
         for recipe in recipes
     ]
-    for recipe in changed:
-        write_agreed(workspace, recipe)
+    write_agreed(workspace, *changed)
     return changed
 
 
@@ -83,9 +84,8 @@ def _as_it_stands(sources: Sources, recipe: Recipe, tally: Tally) -> Recipe:
         recipe = replace(recipe, evidence=evidence, example=example)
     if not recipe.check:
         return recipe
-    documents = {file: tree.open(file) for file, _ in tally.exceptions}
-    allowed = {
-        file: [on_record(documents[file].line(n)) for f, n in sorted(tally.exceptions) if f == file]
-        for file in documents
-    }
+    allowed = {}
+    for file, places in groupby(sorted(tally.exceptions), itemgetter(0)):
+        document = tree.open(file)
+        allowed[file] = [on_record(document.line(line)) for _, line in places]
     return replace(recipe, conforming=len(tally.conforming), exceptions=len(tally.exceptions), allowed=allowed)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from stillroom.guard.model import Finding
 from stillroom.knowledge.agreed import OnError, read_agreed
+from stillroom.knowledge.exports import ExportRecord, last_export
 from stillroom.knowledge.recipe import SERVED, Observation, Recipe
 from stillroom.source.workspace import Workspace
 from stillroom.store.snapshots import Snapshot
@@ -72,14 +73,17 @@ def stored_recipes(workspace: Workspace) -> dict[str, Recipe]:
 
 def list_recipes(workspace: Workspace, on_error: OnError = None) -> list[Recipe]:
     """Every recipe of a working tree, in every state, best first."""
-    return merged(stored_recipes(workspace), read_agreed(workspace, on_error))
+    return merged(stored_recipes(workspace), read_agreed(workspace, on_error), last_export(workspace))
 
 
-def merged(stored: dict[str, Recipe], agreed: dict[str, Recipe]) -> list[Recipe]:
+def merged(stored: dict[str, Recipe], agreed: dict[str, Recipe], export: ExportRecord) -> list[Recipe]:
     # A decision counts only while its file is there: deleting the file, or changing branch, takes it back.
     undecided = {key: recipe for key, recipe in stored.items() if recipe.state in ("pending", "staging", "decaying")}
     recipes = {key: recipe for key, recipe in undecided.items() if not recipe.from_file}
-    recipes |= {key: _laid_over(recipe, stored.get(key)) for key, recipe in agreed.items()}
+    for key, recipe in agreed.items():
+        # A file that only copies an earlier bootstrap's rule gives way to the last one's.
+        if not (key in recipes and recipes[key].state == "staging" and export.is_unedited(recipe)):
+            recipes[key] = _laid_over(recipe, stored.get(key))
     return ranked(recipes.values())
 
 
@@ -91,8 +95,6 @@ def _laid_over(agreed: Recipe, stored: Recipe | None) -> Recipe:
     """The file has the words and the decision; the bootstrap has today's counts, and knows of decay."""
     if stored is None or agreed.state not in SERVED:
         return agreed
-    if agreed.state == stored.state == "staging" and not stored.from_file:
-        return stored  # The file is only an export of an earlier bootstrap's.
     if (agreed.check, agreed.scope) != (stored.check, stored.scope):
         return agreed
     if stored.state == "decaying" and agreed.evidence == stored.evidence:

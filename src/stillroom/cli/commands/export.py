@@ -53,21 +53,25 @@ def command(
 
 
 def _named(options: tuple[str, ...]) -> list[str]:
+    from stillroom.delivery.export import ALWAYS
     from stillroom.delivery.targets import TARGETS
 
     names = [name for option in options for name in option.lower().replace(",", " ").split()]
-    return [each for name in names for each in (list(TARGETS)[1:] if name == "all" else [name])]
+    if "all" in names:
+        return [*(name for name in names if name != "all"), *(name for name in TARGETS if name != ALWAYS)]
+    return names
 
 
 def _lines(result: Exported, refresh: bool, check: bool) -> list[str]:
     changed = [file for file in result.files if file.action != "unchanged"]
     lines = [f"{rule.action} rule: {rule.title}" for rule in result.rules if refresh]
-    lines += ["The rules are the same."] * (refresh and not result.rules)
+    if refresh and not result.rules:
+        lines.append("The rules are the same.")
     lines += [f"{_DUE[file.action]}: {file.path}" for file in changed] if check else _by_folder(changed)
     if not changed:
         return [*lines, f"Up to date: {counted(len(result.files), 'file')}."]
     if check:
-        return [*lines, f"Run `stillroom export{' --refresh' * refresh}` and commit the result."]
+        return [*lines, f"Run `stillroom export{' --refresh' if refresh else ''}` and commit the result."]
     if result.rules and not refresh:
         lines.append(f"recorded: {counted(len(result.rules), 'rule')} in .stillroom/recipes/")
     return [*lines, "Commit these files together with .stillroom/."]

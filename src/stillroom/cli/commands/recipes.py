@@ -4,6 +4,7 @@ import msgspec
 from stillroom.cli.shared import echo_fields, echo_json, echo_lines, echo_table, json_option, open_project
 from stillroom.knowledge.agreed import FOLDER
 from stillroom.knowledge.dimensions import dimension_ids
+from stillroom.knowledge.exports import EXPORT_RECORD
 from stillroom.knowledge.lifecycle import short_ids
 from stillroom.knowledge.recipe import APPROVED, STATES, Recipe
 from stillroom.knowledge.stored import list_recipes
@@ -81,8 +82,9 @@ def show(id_: str, as_json: bool) -> None:
         code = example.code.expandtabs(4).split("\n")
         echo_lines(["", f"As in {example.file}:{example.line}", *(f"  {line}" for line in code)])
     if places := [f"  {file}:{max(line, 1)}" for file, line in project.exceptions(recipe)]:
-        more = len(places) - _SHOWN_EXCEPTIONS
-        echo_lines(["", "Exceptions today", *places[:_SHOWN_EXCEPTIONS], *[f"  and {more:,} more"] * (more > 0)])
+        echo_lines(["", "Exceptions today", *places[:_SHOWN_EXCEPTIONS]])
+        if len(places) > _SHOWN_EXCEPTIONS:
+            click.echo(f"  and {len(places) - _SHOWN_EXCEPTIONS:,} more")
 
 
 @command.command()
@@ -129,15 +131,13 @@ def deprecate(ids: tuple[str, ...], reason: str, as_json: bool) -> None:
 
 
 def _report(recipes: list[Recipe], as_json: bool) -> None:
-    from stillroom.delivery.choice import RECORD
-
     if as_json:
         echo_json(list(map(_every_field, recipes)))
         return
     for recipe in recipes:
         recorded = (counts(recipe) or "its check finds nothing") if recipe.check else "it has no check for the guard"
         click.echo(f"{recipe.id} is {recipe.state}" + (f"; {recorded}" if recipe.state == "active" else ""))
-    is_exported = (open_project().workspace.root / RECORD).exists()
+    is_exported = (open_project().workspace.root / EXPORT_RECORD).exists()
     sharing = "Run `stillroom export`, and commit the result" if is_exported else f"Commit {FOLDER}/"
     click.echo(f"{sharing} to share the decision.", err=True)
 
