@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from stillroom.guard.facts.stored import StoredSites
     from stillroom.guard.model import Rule
     from stillroom.guard.scope import Scope
+    from stillroom.guard.wildcards import Wildcards
 
 _MANY_FILES = 100
 _COMPONENTS = ("vue", "svelte")
@@ -104,6 +105,12 @@ class Document:
 
         stored = self.tree.stored_sites.get(self.path)
         return SiteTable(stored.of(self.path) if stored else sites_in(self.tree.resolver, self.unit, self.role))
+
+    @cached_property
+    def wildcards(self) -> Wildcards:
+        from stillroom.guard.wildcards import Wildcards
+
+        return Wildcards(self.sites, self.language)
 
     @cached_property
     def pattern_code(self) -> str:

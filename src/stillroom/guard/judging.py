@@ -69,13 +69,11 @@ def is_silenced(rule_id: str, document: Document, line: int) -> bool:
 def _judge_facts(check: FactCheck, scope: Scope, document: Document) -> list[Site]:
     if not document.tree.may_hold_sites_for(scope, document.path):
         return []
-    from stillroom.guard.facts.judge import judge_sites
-
     summary = document.tree.sources.summaries.get(document.path)
     if summary and summary.failure:
         return [Site(WHOLE_FILE, "uncertain", summary.failure)]
     is_whole = "file" in (check.when.get("kind"), check.forbid.get("kind"))
-    by_state = zip(("pass", "violation", "uncertain"), judge_sites(document.sites, check, scope), strict=True)
+    by_state = zip(("pass", "violation", "uncertain"), document.wildcards.judge(check, scope), strict=True)
     return [Site(WHOLE_FILE if is_whole else line, state) for state, lines in by_state for line in lines]
 
 
