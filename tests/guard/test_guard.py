@@ -209,3 +209,45 @@ def test_a_pass_says_when_there_was_little_to_check(make_repo):
     assert all(hint in repo.cli("guard").err for hint in ("no source file has changed", "only built-in rules"))
     outcome = repo.write({".stillroom/recipes/a.toml": 'title = "Be kind"\n', "new.py": BAD}).cli("guard")
     assert (outcome.out.splitlines()[-1], outcome.err) == ("1 violation in 1 file checked (1 error)", "")
+
+
+@pytest.mark.parametrize(
+    ("glob", "covered"),
+    [
+        (".", ["a.py", "pkg/b.py", "pkg/one/src/c.py", "pkg/one/src/deep/d.py"]),
+        ("pkg/*", ["pkg/b.py"]),
+        ("pkg/*/src", ["pkg/one/src/c.py", "pkg/one/src/deep/d.py"]),
+        ("pkg/*/", ["pkg/one/src/c.py", "pkg/one/src/deep/d.py"]),
+        ("**/deep/", ["pkg/one/src/deep/d.py"]),
+        ("**/c.py", ["pkg/one/src/c.py"]),
+    ],
+)
+def test_a_glob_may_name_folders(make_repo, glob, covered):
+    recipe = f'title = "No x"\nscope.paths = ["{glob}"]\ncheck = {{ type = "regex", forbid = "x" }}\n'
+    files = dict.fromkeys(("a.py", "pkg/b.py", "pkg/one/src/c.py", "pkg/one/src/deep/d.py"), "x\n")
+    assert [file for _, file, _ in found(make_repo(files | {".stillroom/recipes/a.toml": recipe}))] == covered
+
+
+def test_a_file_named_like_an_option_is_checked(make_repo):
+    """pre-commit puts the staged files after the options, with no `--` between."""
+    repo = make_repo({"--strict": ""}).write({"-hot.py": BAD, "b.py": BAD})
+    assert found(repo, "--strict", "-hot.py") == [("python-bare-except", "-hot.py", 4)]
+    assert len(found(repo, "--strict")) == 2
+    assert "No such option" in repo.cli("guard", "--stritc").err
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "measure", "value"),
+    [
+        ("a.py", "if a:\n    if b:\n        def f():\n            if c:\n                pass\n", "nesting", 1),
+        ("a.py", "def f():\n    return [x for x in a if x]\n", "nesting", 0),
+        ("a.go", "package a\nfunc f() {\n\tfor i := 0; i < 3; i++ {\n\t}\n}\n", "nesting", 1),
+        ("a.go", "package a\nfunc f() {\n\tfor i := 0; i < 3; i++ {\n\t}\n}\n", "complexity", 2),
+        ("a.py", "def f():\n    return [x for x in a if x or b]\n", "complexity", 4),
+        ("a.ts", "function f() {\n  if (a) {} else if (b) { while (c) {} }\n}\n", "nesting", 2),
+        ("a.ts", "function f() {\n  if (a) {} else if (b) { while (c) {} }\n}\n", "complexity", 4),
+    ],
+)
+def test_a_function_is_measured_by_its_own_blocks(make_repo, name, code, measure, value):
+    recipe = f'title = "Small"\ncheck = {{ type = "limit", of = "{measure}", at_most = -1 }}\n'
+    assert f"(f: {value})" in make_repo({".stillroom/recipes/a.toml": recipe, name: code}).cli("guard").out

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
-from typing import TYPE_CHECKING
+from functools import lru_cache, partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from stillroom.graph.resolve.unit import Def, Unit
 from stillroom.graph.resolve.values import Object
 from stillroom.guard.checks import Measure
-from stillroom.guard.documents import Document
+from stillroom.guard.documents import Document, Tree
 from stillroom.syntax.facts import TYPE_KINDS, extended_name
 
 if TYPE_CHECKING:
@@ -20,13 +21,26 @@ if TYPE_CHECKING:
 Measured = Iterator[tuple[int, str, int]]
 """A line, what stands there, and its value."""
 
-_BLOCK = re.compile(r"(if|unless|for|for_in|foreach|enhanced_for|while|do|loop|guard|try|\w*switch|match|when|select)")
-_BRANCH = re.compile(
-    r"(if|elif|unless|for|for_in|foreach|enhanced_for|while|do|guard|catch|except|rescue|conditional|ternary)"
-    r"|\w*case|switch_(label|entry|section)|match_arm|when_entry"
+_BLOCK = re.compile(
+    r"(if|unless|for|for_in|foreach|enhanced_for|while|do|loop|guard|try|\w*switch|match|when|select)"
+    r"(_statement|_expression)?|do_block"
 )
-_NODE_SUFFIX = re.compile(r"_(statement|expression|clause|block)$")
+_BRANCH = re.compile(
+    r"(?!for_clause)"  # The header of Go's loop, which is counted already.
+    r"(if|elif|unless|for|for_in|foreach|enhanced_for|while|do|guard|catch|except|rescue|conditional|ternary"
+    r"|\w*case|switch_(label|entry|section)|match_arm|when_entry)(_statement|_expression|_clause|_block)?"
+)
 _SHORT_CIRCUITS = frozenset({"&&", "||", "and", "or"})
+
+
+class _Turn(NamedTuple):
+    """A node that branches or nests."""
+
+    line: int
+    is_branch: bool
+    is_block: bool
+    depth: int
+    """The number of blocks around it."""
 
 
 def measure(name: Measure, document: Document) -> Measured:
@@ -69,31 +83,36 @@ def _function_lines(document: Document) -> Measured:
         yield symbol.line, symbol.name, symbol.end_line - symbol.line + 1
 
 
-def _of_bodies(value: Callable[[list[tuple[Node, int]]], int], document: Document) -> Measured:
-    nodes = list(_with_depths(document.syntax))
+def _of_bodies(value: Callable[[list[_Turn]], int], document: Document) -> Measured:
+    turns = list(_turns(document.syntax))
+    lines = [turn.line for turn in turns]
     for symbol in (function.symbol for function in _functions(document.unit)):
-        inside = [entry for entry in nodes if symbol.line <= entry[0].start_point[0] + 1 <= symbol.end_line]
+        inside = turns[bisect_left(lines, symbol.line) : bisect_right(lines, symbol.end_line)]
         yield symbol.line, symbol.name, value(inside)
 
 
-def _with_depths(root: Node) -> Iterator[tuple[Node, int]]:
-    """The nodes that branch or nest, each with the number of blocks around it, itself included."""
-    waiting = [(root, 0)]
+def _turns(root: Node) -> Iterator[_Turn]:
+    """In the order of the file."""
+    waiting = [(root, 0, False)]
     while waiting:
-        node, depth = waiting.pop()
-        before = node.prev_sibling
-        is_block = _is(_BLOCK, node) and not (before and before.type == "else")
-        if is_block or _is_branch(node):
-            yield node, depth + is_block
-        waiting.extend((child, depth + is_block) for child in node.children)
+        node, depth, follows_else = waiting.pop()
+        is_block = node.is_named and not follows_else and bool(_BLOCK.fullmatch(node.type))
+        is_branch = node.type in _SHORT_CIRCUITS or (node.is_named and bool(_BRANCH.fullmatch(node.type)))
+        if is_block or is_branch:
+            yield _Turn(node.start_point.row + 1, is_branch, is_block, depth)
+        children = node.children
+        for place in reversed(range(len(children))):
+            waiting.append((children[place], depth + is_block, place > 0 and children[place - 1].type == "else"))
 
 
-def _is(kinds: re.Pattern[str], node: Node) -> bool:
-    return node.is_named and kinds.fullmatch(_NODE_SUFFIX.sub("", node.type)) is not None
+def _complexity(turns: list[_Turn]) -> int:
+    return 1 + sum(turn.is_branch for turn in turns)
 
 
-def _is_branch(node: Node) -> bool:
-    return node.type in _SHORT_CIRCUITS or _is(_BRANCH, node)
+def _nesting(turns: list[_Turn]) -> int:
+    """The blocks around the function itself do not count."""
+    depths = [turn.depth for turn in turns if turn.is_block]
+    return 1 + max(depths) - min(depths) if depths else 0
 
 
 def _imported_files(document: Document, unit: Unit) -> Iterator[tuple[int, Unit]]:
@@ -121,10 +140,14 @@ def _neighbours(document: Document) -> list[Unit]:
 
 def _namesakes(document: Document) -> Measured:
     """Files named after a top-level type, which is how the JVM's languages name them."""
-    tree = document.tree
-    stems = Counter(path.rpartition("/")[2].partition(".")[0] for path, role in tree.roles.items() if role == "source")
+    stems = _file_stems(document.tree)
     for symbol in (definition.symbol for definition in _types(document.unit) if definition.holder is None):
         yield symbol.line, symbol.name, max(stems[symbol.name] - 1, 0)
+
+
+@lru_cache(maxsize=1)
+def _file_stems(tree: Tree) -> Counter[str]:
+    return Counter(path.rpartition("/")[2].partition(".")[0] for path, role in tree.roles.items() if role == "source")
 
 
 def _package_initialisers(document: Document) -> Measured:
@@ -158,8 +181,8 @@ _MEASURES: dict[Measure, Callable[[Document], Measured]] = {
     "supertypes": partial(_of_types, lambda _, owner: len(owner.symbol.supertypes)),
     "inheritance-depth": partial(_of_types, _depth),
     "function-lines": _function_lines,
-    "complexity": partial(_of_bodies, lambda nodes: 1 + sum(_is_branch(node) for node, _ in nodes)),
-    "nesting": partial(_of_bodies, lambda nodes: max((depth for _, depth in nodes), default=0)),
+    "complexity": partial(_of_bodies, _complexity),
+    "nesting": partial(_of_bodies, _nesting),
     "mutual-imports": _mutual_imports,
     "namesakes": _namesakes,
     "package-initialisers": _package_initialisers,

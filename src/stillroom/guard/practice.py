@@ -1,5 +1,7 @@
 """Whether a project's own practice contradicts a built-in rule."""
 
+from bisect import bisect_left
+
 from stillroom.guard.baseline import Baseline
 from stillroom.guard.documents import Tree
 from stillroom.guard.hits import Hit, hits_in
@@ -38,7 +40,9 @@ class Practice:
     def _is_usual(self, rule: Rule, folder: str) -> bool:
         if rule.id not in self._covered:
             self._covered[rule.id] = [path for path in self._voters if self._tree.covered_by(rule.scope, path)]
-        paths = [path for path in self._covered[rule.id] if not folder or path.startswith(f"{folder}/")]
+        paths = self._covered[rule.id]
+        if folder:  # They are sorted, and `0` is the character after the slash.
+            paths = paths[bisect_left(paths, f"{folder}/") : bisect_left(paths, f"{folder}0")]
         wanted = max(LEAST_FILES, LEAST_SHARE * len(paths))
         for path in paths:
             if (rule.id, path) not in self._breaks:

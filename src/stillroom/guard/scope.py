@@ -35,9 +35,14 @@ def _matcher(glob: str) -> Callable[[str], object]:
     glob = glob.removeprefix("./").removeprefix("/")
     plain = glob.removesuffix("/**").rstrip("/")
     if "*" not in plain and "?" not in plain:
-        return lambda path: not plain or f"{path}/".startswith(f"{plain}/")
+        return lambda path: plain in ("", ".") or f"{path}/".startswith(f"{plain}/")
     import re2
 
-    parts = re2.findall(r"\*\*/|\*\*|\*|\?|[^*?]+", glob)
-    match: Callable[[str], object] = re2.compile("".join(_WILDCARDS.get(p) or re2.escape(p) for p in parts)).fullmatch
+    parts = re2.findall(r"\*\*/|\*\*|\*|\?|[^*?]+", glob.rstrip("/"))
+    expression = "".join(_WILDCARDS.get(part) or re2.escape(part) for part in parts)
+    if glob.endswith("/"):
+        expression += "/.*"
+    elif "*" not in glob.rpartition("/")[2]:  # It may name folders, as `packages/*/src` does.
+        expression += "(?:/.*)?"
+    match: Callable[[str], object] = re2.compile(expression).fullmatch
     return match

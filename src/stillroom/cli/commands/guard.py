@@ -1,9 +1,23 @@
+from os.path import lexists
+
 import click
 
 from stillroom.cli.shared import echo_json, echo_lines, json_option, open_project, working_folder
 
 
-@click.command()
+class _TakingAnyFile(click.Command):
+    """pre-commit puts the staged files after the options with no `--`, and a file's name may start with a dash."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        options = {"--", *(name for option in self.get_params(ctx) for name in option.opts)}
+
+        def is_file(word: str) -> bool:
+            return word.startswith("-") and word.partition("=")[0] not in options and lexists(ctx.obj / word)
+
+        return super().parse_args(ctx, [f"./{word}" if is_file(word) else word for word in args])
+
+
+@click.command(cls=_TakingAnyFile)
 @click.argument("files", nargs=-1)
 @click.option("--since", metavar="REF", help="Compare with the merge base of REF and HEAD.")
 @click.option("--all", "everything", is_flag=True, help="Show old findings too; with no FILES, in the whole tree.")
