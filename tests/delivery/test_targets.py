@@ -128,3 +128,13 @@ def test_text_from_the_repository_stays_text(shop):
             assert re.fullmatch(r' +m\d+( --> m\d+|\["([\w ./-]|#\d+;)+"\])', line)
     rules = yaml.safe_load(front_matter(shop.read(".claude/rules/stillroom-shop-id-a-1-x.md")))
     assert rules == {"paths": ["shop/?id????a???1??x?/**"]}
+
+
+def test_a_persons_rule_is_exported_as_it_was_written(shop):
+    rule = (
+        'title = "Test against `db.local:5432`"\nwhen = "A change touches SQL"\ndimension = "coding-standards"\n'
+        'why = "We once lost 3 files, as `config.yaml:12` says."\n'
+    )
+    shop.write({".stillroom/recipes/db.toml": rule}).cli("export", "--to", "skills")
+    assert "- Test against `db.local:5432`. When: A change touches SQL." in shop.read("AGENTS.md")
+    assert "We once lost 3 files" in shop.read(".agents/skills/stillroom-coding-standards/SKILL.md")

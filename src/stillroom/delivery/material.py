@@ -59,7 +59,8 @@ class Material:
             is_due = recipe.rank >= LEAST_ALWAYS_RANK and rules < MOST_ALWAYS
             if is_due or recipe.family == COMMAND or recipe.state != "staging":
                 size = len(rule_lists(chosen.values(), 3).encode()) + len(rule_line(recipe).encode())
-                chosen |= {recipe.id: recipe} if size <= ALWAYS_BYTES else {}
+                if size <= ALWAYS_BYTES:
+                    chosen[recipe.id] = recipe
         return [recipe for recipe in self.recipes if recipe.id in chosen]
 
     @cached_property
@@ -93,8 +94,10 @@ def _globs(scope: Scope) -> Iterator[str]:
     """Each tool has its own escapes and separators, but all take `?` for an awkward character."""
     for path in scope.paths:
         glob = _NOT_IN_A_GLOB.sub("?", path.removeprefix("./").strip("/")) or "**"
-        is_folder = not language_name(path) and "*" not in glob.rpartition("/")[2]
-        yield from [glob] * (not is_folder or "." in glob.rpartition("/")[2])
-        yield from [f"{glob}/**"] * is_folder
+        name = glob.rpartition("/")[2]
+        if "." in name or "*" in name:
+            yield glob
+        if not language_name(path) and "*" not in name:  # A name with a dot may still be a folder's.
+            yield f"{glob}/**"
     if not scope.paths:
         yield from (f"**/*.{ending}" for ending in BY_EXTENSION if language_name(f".{ending}") in scope.languages)

@@ -5,14 +5,16 @@ from collections.abc import Iterable, Sequence
 
 from stillroom.delivery.markdown import bullets, code, paragraphs, section, sentence
 from stillroom.guard.scope import Scope
-from stillroom.knowledge.recipe import MINER, Recipe
+from stillroom.knowledge.recipe import MINER, PERSON, Recipe
 from stillroom.knowledge.wording import do_and_dont
 from stillroom.source.secrets import mask
+from stillroom.syntax.languages import language_name
 
 COMMAND = "command"
 """The family of the recipes that say how to test, lint and build."""
 _COUNT = re.compile(r"(?<![\w.])\d[\d,]* (?:of |(?:\w+ ){0,2}(?:files?|commits?|folders?|places?|sites?|ones)\b)")
 _LINE_NUMBER = re.compile(r"(\w\.[A-Za-z]{1,6}):\d+(?:-\d+)?(?![\w/])")
+_OTHER_FILES = (".cfg", ".gradle", ".ini", ".json", ".md", ".sh", ".sql", ".toml", ".xml", ".yaml", ".yml")
 _MORE = re.compile(r"(?<=`) (and|or) \d+ more\b")
 _IN_TESTS = re.compile(r"(?<=^- )In tests, ([a-z])", re.MULTILINE)
 _SELF_EVIDENT = (COMMAND, "rival", "style", "habit", "project", "change", "layering", "confinement", "testing")
@@ -25,15 +27,19 @@ _NAMED_PATHS = 3
 def rule_line(recipe: Recipe) -> str:
     """The rule, with whatever of its paths the title leaves unsaid. A heading says its languages and roles."""
     said = [recipe.title]
-    if recipe.author != MINER:  # The miner's title is its `do` and `dont` put together.
-        said += [recipe.do] * (_ended(recipe.do) != _ended(recipe.title))
-        said += [f"Don't: {recipe.dont}"] * bool(recipe.dont)
+    if recipe.author != MINER:  # The miner's title is its `do` and `dont` put together, and its `when` is the scope.
+        if recipe.when:
+            said.append(f"When: {recipe.when}")
+        if recipe.do and _ended(recipe.do) != _ended(recipe.title):
+            said.append(recipe.do)
+        if recipe.dont:
+            said.append(f"Don't: {recipe.dont}")
     for opening, paths in (("Only in", recipe.scope.paths), ("Except in", recipe.scope.exclude)):
         if not all(re.search(rf"[`/]{re.escape(path.split('/')[-1])}/?`", recipe.title) for path in paths):
             said.append(f"{opening} {_some(paths)}")
     if recipe.example and recipe.family not in _SELF_EVIDENT and code(recipe.example.file) not in recipe.title:
         said.append(f"Example: {code(recipe.example.file)}")
-    return lasting(" ".join(map(_ended, filter(None, said))))
+    return lasting(" ".join(map(_ended, said)))
 
 
 def rule_lists(recipes: Iterable[Recipe], level: int) -> str:
@@ -56,7 +62,7 @@ def rule_in_full(recipe: Recipe, level: int = 2) -> str:
     fields = {
         "When": recipe.when or _ended(_situation(recipe.scope)),
         **do_and_dont(recipe),
-        "Why": "" if _COUNT.search(recipe.why) else recipe.why,
+        "Why": "" if recipe.author != PERSON and _COUNT.search(recipe.why) else recipe.why,
         "Example": code(recipe.example.file) if recipe.example and has_example else "",
     }
     lines = bullets(f"**{name}:** {lasting(text)}" for name, text in fields.items() if text)
@@ -90,4 +96,9 @@ def _ended(text: str) -> str:
 
 
 def lasting(text: str) -> str:
-    return sentence(_MORE.sub(r" \1 others", _LINE_NUMBER.sub(r"\1", mask(text))))
+    return sentence(_MORE.sub(r" \1 others", _LINE_NUMBER.sub(_without_line, mask(text))))
+
+
+def _without_line(found: re.Match[str]) -> str:
+    """`db.local:5432` looks the same as `db.py:54`."""
+    return found[1] if language_name(found[1]) or found[1].endswith(_OTHER_FILES) else found[0]
