@@ -19,10 +19,10 @@ from stillroom.knowledge.verification import verify
 )
 def test_counts_state_and_example_come_from_the_code_and_not_from_the_author(shop, changes):
     shop.repo.write({"shop/prose.py": '# logging.getLogger(a)\ntext = "logging.getLogger(a)"\n'})
-    claims = {"conforming": 900, "exceptions": 0, "state": "active", "example": Example("shop/m2.py", 3, "invented()")}
+    claims = {"conforming": 900, "exceptions": 0, "state": "active", "example": Example("shop/old.py", 3, "made()")}
     (recipe,) = shop.verify(**claims, **changes).accepted
     assert (recipe.conforming, recipe.exceptions, recipe.state) == (5, 1, "pending")
-    assert recipe.example.code == "logger = log.get(__name__)"
+    assert recipe.example == Example("shop/m0.py", 3, "logger = log.get(__name__)")
 
 
 def test_naming_the_miner_as_author_skips_no_review(shop):

@@ -120,16 +120,14 @@ def _mentions(code: str, name: str) -> bool:
 
 
 def _finished(recipe: Recipe, citations: Citations, counted: bool) -> Recipe:
-    example, first = recipe.example, recipe.evidence[0]
-    is_real = example and citations.cited(Evidence(example.file, example.line))
-    shown = Evidence(example.file, example.line) if example and is_real else first
+    first = recipe.evidence[0]
     return replace(
         recipe,
         **{name: mask(getattr(recipe, name)) for name in _PROSE},
         state="staging" if counted and recipe.author == MINER else "pending",
         rank=min(max(recipe.rank, 0.0), 1.0) or UNRANKED,
         evidence=tuple(map(citations.sealed, recipe.evidence)),
-        example=citations.example(shown.file, shown.line, shown.end_line),
+        example=citations.example(first.file, first.line, first.end_line),
         allowed={},
     )
 
