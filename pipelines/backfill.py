@@ -7,7 +7,7 @@ from typing import Any
 
 import dagster as dg
 import msgspec
-from dagster._core.execution.backfill import BulkActionStatus, PartitionBackfill
+from dagster._core.execution.backfill import BULK_ACTION_TERMINAL_STATUSES, BulkActionStatus, PartitionBackfill
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemotePartitionSetOrigin, RemoteRepositoryOrigin
 from dagster._core.utils import make_new_backfill_id
 
@@ -24,6 +24,9 @@ from stillroom.resources.spending import sharing_one_cap
 from stillroom.store.roster import Entry, Roster
 
 _POLL_SECONDS = 1
+PATIENCE_SECONDS = 120
+"""How long a closed backfill may go without a run. The `retries` sensor, if it is on, starts one well within this."""
+_ENDED = ("completed", "failed")
 
 
 class Outcome(msgspec.Struct):
@@ -41,7 +44,13 @@ Listener = Callable[[Outcome], object]
 def backfill(home: Path, entries: Sequence[Entry], options: Options, analyst: str, tell: Listener) -> list[Outcome]:
     outcomes = {entry.key: Outcome(entry.key) for entry in entries}
     with open_runner(home) as runner, sharing_one_cap():
-        (_on_workers if broker_url() else _here)(runner, outcomes, options, analyst, tell)
+        if broker_url():
+            # The daemon takes it as it would one from the UI, and goes on if this process is stopped.
+            _check_daemon(runner.instance)
+            backfill_id = _submit(runner.instance, list(outcomes), bootstrap_config(options, analyst))
+            _follow(runner.instance, backfill_id, outcomes, tell)
+        else:
+            _here(runner, outcomes, options, analyst, tell)
     roster = Roster(home).entries()
     for key, tree in trees_of(home, entries).items():
         outcome, entry = outcomes[key], roster.get(key)
@@ -53,8 +62,9 @@ def backfill(home: Path, entries: Sequence[Entry], options: Options, analyst: st
 
 
 def _here(runner: Runner, outcomes: dict[str, Outcome], options: Options, analyst: str, tell: Listener) -> None:
+    attempts = 1 + RETRIES if analyst == MINER else 1  # A model's tries would each be paid for.
     # Those that failed are tried again after all the others, which so never wait for them.
-    for attempt in range(1, 2 + RETRIES * (analyst == MINER)):  # A model's tries would each be paid for.
+    for attempt in range(1, attempts + 1):
         for key, outcome in outcomes.items():
             if outcome.state == "completed":
                 continue
@@ -69,22 +79,30 @@ def _here(runner: Runner, outcomes: dict[str, Outcome], options: Options, analys
             tell(outcome)
 
 
-def _on_workers(runner: Runner, outcomes: dict[str, Outcome], options: Options, analyst: str, tell: Listener) -> None:
-    """Hand the daemon a backfill, as the UI does, and follow it. It goes on if this process is stopped."""
-    instance, config = runner.instance, bootstrap_config(options, analyst)
+def _check_daemon(instance: dg.DagsterInstance) -> None:
     if not instance.get_daemon_statuses(["BACKFILL"])["BACKFILL"].healthy:
         raise UsageError("the fleet's Dagster daemon is not running; start it with `stillroom ui`")
-    backfill_id = _submit(instance, list(outcomes), config)
+
+
+def _follow(instance: dg.DagsterInstance, backfill_id: str, outcomes: dict[str, Outcome], tell: Listener) -> None:
+    active_at = time.monotonic()
     while True:
         request, attempts = instance.get_backfill(backfill_id), attempts_in(instance, backfill_id)
+        is_open = request is not None and request.status not in BULK_ACTION_TERMINAL_STATUSES
+        if is_open or not all(runs[-1].dagster_run.is_finished for runs in attempts.values()):
+            active_at = time.monotonic()
+        is_abandoned = time.monotonic() - active_at > PATIENCE_SECONDS
         for key, before in outcomes.items():
-            outcomes[key] = _outcome(key, attempts.get(key, []))
-            if outcomes[key].state != before.state:
-                tell(outcomes[key])
-        if all(each.state in ("completed", "failed") for each in outcomes.values()):
+            outcomes[key] = outcome = _outcome(key, attempts.get(key, []))
+            if is_abandoned and outcome.state not in _ENDED:
+                outcome.state, outcome.problem = "failed", "no further run was started; is the `retries` sensor off?"
+            if outcome.state != before.state:
+                tell(outcome)
+        if all(outcome.state in _ENDED for outcome in outcomes.values()):
             return
         if request is None or request.status in (BulkActionStatus.FAILED, BulkActionStatus.CANCELED):
             raise StillroomError(f"backfill {backfill_id} failed or was cancelled; `stillroom ui` shows why")
+        _check_daemon(instance)
         time.sleep(_POLL_SECONDS)
 
 

@@ -24,6 +24,10 @@ compute_logs:
   module: dagster._core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 
+# Without this, a run that the daemon launches prints each of its events. The event log gets them at any level.
+python_logs:
+  python_log_level: INFO
+
 retention:
   sensor:
     purge_after_days:

@@ -6,11 +6,12 @@ import time
 import dagster as dg
 import pytest
 from dagster._core.execution.backfill import BulkActionStatus
+from dagster._daemon.types import DaemonHeartbeat
 
 from stillroom.errors import UsageError
 from stillroom.graph.scan import survey_tree
-from stillroom.pipelines import history, watching
-from stillroom.pipelines.backfill import _submit
+from stillroom.pipelines import backfill, history, watching
+from stillroom.pipelines.backfill import Outcome, _follow, _submit
 from stillroom.pipelines.definitions import build_definitions, defs
 from stillroom.pipelines.instance import open_instance
 from stillroom.pipelines.runner import RANGE_START_TAG
@@ -192,15 +193,25 @@ def test_under_a_prefix_it_lives_in_a_teams_own_instance(make_shop):
         build_definitions(prefix="our-memory")
 
 
-def test_a_retry_that_a_closed_backfill_dropped_is_made(make_shop, instance):
+def test_a_retry_that_a_closed_backfill_dropped_is_made_or_given_up(make_shop, instance, monkeypatch):
     broken, daemon = make_shop("broken"), Daemon(instance)
     Fleet().add(str(broken.root))
     Fleet().update_partitions()
     shutil.rmtree(broken.root)
-    backfill = instance.get_backfill(_submit(instance, ["broken"], {}))
-    daemon.run("bootstrap", {}, "broken", {"dagster/backfill": backfill.backfill_id})
+    request = instance.get_backfill(_submit(instance, ["broken"], {}))
+    daemon.run("bootstrap", {}, "broken", {"dagster/backfill": request.backfill_id})
     assert daemon.tick("retries") == [], "while it is open, the retry is Dagster's"
-    instance.update_backfill(backfill.with_status(BulkActionStatus.COMPLETED_FAILED).with_end_timestamp(time.time()))
+    instance.update_backfill(request.with_status(BulkActionStatus.COMPLETED_FAILED).with_end_timestamp(time.time()))
+
+    # With the daemon gone, or only the sensor off, the command does not wait for ever.
+    outcomes, told = {"broken": Outcome("broken")}, []
+    with pytest.raises(UsageError, match="daemon"):
+        _follow(instance, request.backfill_id, outcomes, told.append)
+    instance.add_daemon_heartbeat(DaemonHeartbeat(time.time(), "BACKFILL", None))
+    monkeypatch.setattr(backfill, "PATIENCE_SECONDS", 0)
+    _follow(instance, request.backfill_id, outcomes, told.append)
+    assert [(each.state, each.attempts) for each in told] == [("retrying", 1), ("failed", 1)]
+
     assert [len(daemon.tick("retries")) for _ in range(3)] == [1, 1, 0]
 
 
@@ -218,3 +229,11 @@ def test_old_runs_are_pruned_and_every_partition_keeps_its_status(make_shop, ins
     with instance.event_log_storage.index_connection() as connection:
         for table in ("event_logs", "asset_check_executions"):
             assert set(connection.exec_driver_sql(f"select run_id from {table}").scalars()) == kept
+
+
+def test_a_run_with_no_logger_set_keeps_its_events_and_prints_none(instance, capfd):
+    [result] = Daemon(instance).fire("ageing")
+    assert "DEBUG" not in capfd.readouterr().err
+    logged = instance.all_logs(result.run_id)
+    assert any(entry.user_message.startswith("Memories: 0 faded") for entry in logged)
+    assert logged[-1].dagster_event_type == dg.DagsterEventType.RUN_SUCCESS
