@@ -14,7 +14,7 @@ from stillroom.assets.phases import AFTER
 from stillroom.knowledge.recipe import Rejection
 from stillroom.pipelines.runner import open_runner
 from stillroom.resources.bootstrap import Bootstrap
-from stillroom.resources.cells import Cell, current_cells
+from stillroom.resources.cells import Cell, current_cells, keep_cell
 from stillroom.resources.repositories import share
 
 _GATE = Gate(True, 100, "each of a connected agent's recipes is verified as it is submitted")
@@ -32,7 +32,7 @@ def publish_mission(mission: Mission, completed: Collection[str] = ()) -> None:
     def events(reporter: Reporter, key: str) -> Iterator[Event]:
         for cell in cells:
             analysis = Analysis(cell.dimension, AGENT, done[cell.dimension].findings, _GATE)
-            bootstrap.work.write_record(f"produce.{cell.dimension}.{AGENT}", cell)
+            keep_cell(bootstrap, cell)
             yield from reporter.events("analyze", cell_key(key, cell.dimension), analysis_result(analysis, 0.0))
             yield from reporter.events("produce", cell_key(key, cell.dimension), cell_result(cell))
         for phase in AFTER:

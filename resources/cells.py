@@ -32,7 +32,7 @@ def due_dimensions(bootstrap: Bootstrap) -> list[str]:
 
 
 def analyze_cell(bootstrap: Bootstrap, analyst: Analyst, dimension: str) -> Analysis:
-    name = f"analyze.{dimension}.{analyst.name}"
+    name = _record_name("analyze", dimension, analyst.name)
     return bootstrap.once(name, Analysis, lambda: analyst.analyze(_study(bootstrap), dimension))
 
 
@@ -43,7 +43,17 @@ def produce_cell(bootstrap: Bootstrap, analyst: Analyst, dimension: str) -> Cell
         verdicts = verify(bootstrap.sources, candidates, counted=analyst.name == MINER)
         return Cell(dimension, analyst.name, analysis.findings, verdicts.accepted, verdicts.rejected)
 
-    return bootstrap.once(f"produce.{dimension}.{analyst.name}", Cell, produce)
+    return bootstrap.once(_record_name("produce", dimension, analyst.name), Cell, produce)
+
+
+def keep_cell(bootstrap: Bootstrap, cell: Cell) -> None:
+    """For one that was filled outside `produce_cell`."""
+    bootstrap.work.write_record(_record_name("produce", cell.dimension, cell.analyst), cell)
+
+
+def reopen_stage(bootstrap: Bootstrap, stage: str, dimension: str, analyst: str) -> None:
+    """Have it done again, though the content is the same."""
+    (bootstrap.work.path / f"{_record_name(stage, dimension, analyst)}.json").unlink(missing_ok=True)
 
 
 def finished_cells(bootstrap: Bootstrap) -> list[Cell]:
@@ -65,6 +75,10 @@ def _published_cells(workspace: Workspace) -> list[Cell]:
         return snapshot.record(CELLS, list[Cell]) if snapshot else []
     except (FileNotFoundError, msgspec.DecodeError):  # An old format is rebuilt.
         return []
+
+
+def _record_name(stage: str, dimension: str, analyst: str) -> str:
+    return f"{stage}.{dimension}.{analyst}"
 
 
 def _study(bootstrap: Bootstrap) -> Study:

@@ -1,4 +1,4 @@
-"""The Claude analyst's part in a bootstrap: the order of its work, its memories, its report and its estimate."""
+"""The Claude analyst's part in a bootstrap: the order of its work, its memories and its report."""
 
 from __future__ import annotations
 
@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from stillroom.analysts.analyst import Analyst, Study
-from stillroom.analysts.claude import Claude, budget
+from stillroom.analysts.claude import Claude
 from stillroom.analysts.claude.ledger import Ledger
-from stillroom.analysts.claude.report import Estimate, Report
+from stillroom.analysts.claude.report import Report
 from stillroom.analysts.claude.settings import CLAUDE, Settings
 from stillroom.analysts.miner import Miner
 from stillroom.knowledge.evidence import missing_evidence
 from stillroom.memory.model import Candidate
-from stillroom.resources.bootstrap import Bootstrap, Options
-from stillroom.resources.cells import Cell, produce_cell
+from stillroom.resources.bootstrap import Bootstrap
+from stillroom.resources.cells import Cell, keep_cell, produce_cell, reopen_stage
 from stillroom.resources.progress import Step, tell
 from stillroom.resources.spending import ledger_of, pool_slot
 from stillroom.source.workspace import Workspace
@@ -25,7 +25,6 @@ from stillroom.store.home import write_atomically
 
 if TYPE_CHECKING:
     from stillroom.analysts.claude.run import Run
-    from stillroom.tools import GraphView
 
 _REPORT = "claude.json"
 
@@ -48,7 +47,7 @@ def in_turn(bootstrap: Bootstrap, analyst: Analyst, due: Sequence[str], stages: 
             for dimension in tier:
                 # The database has the last word on a model's work, which can be redone for the same content.
                 for stage in {"analyze", *stages}:
-                    (bootstrap.work.path / f"{stage}.{dimension}.{CLAUDE}.json").unlink(missing_ok=True)
+                    reopen_stage(bootstrap, stage, dimension, CLAUDE)
                 yield dimension
         if "produce" in stages:
             _write(bootstrap, run, due)
@@ -89,27 +88,6 @@ def memories_from(workspace: Workspace, dimensions: Sequence[str]) -> list[Candi
     return list(memories_of([stored[name] for name in dimensions if name in stored]))
 
 
-def estimate(workspace: Workspace, options: Options) -> Estimate:
-    from stillroom.analysts.claude.results import Results
-    from stillroom.graph.scan import scan
-    from stillroom.knowledge.dimensions import choose_dimensions
-    from stillroom.tools import GraphView
-
-    settings = Settings.read(options.model, options.token_cap)
-    view = GraphView(workspace, workspace.snapshots.open("graph", scan(workspace, options.max_files).snapshot))
-    chosen = [
-        each for each in choose_dimensions(view.sources).dimensions if each.id in (options.dimensions or [each.id])
-    ]
-    results, turns = Results(view), budget.turns_for(len(view.sources.files))
-    unproduced = {name: "its recipes are not made yet" for name, its in results.stored().items() if not its.is_finished}
-    reasons = unproduced | results.due(chosen, options.full)
-    due = {each.id: reasons[each.id] for each in chosen if each.id in reasons}
-    most = min(settings.token_cap, len(due) * budget.dimension_tokens(turns) + 2 * budget.WRITING_TOKENS)
-    likely = min(most, len(due) * budget.LIKELY_TOKENS)
-    kept = [each.id for each in chosen if each.id not in due]
-    return Estimate(settings.model, settings.token_cap, due, kept, turns, likely, most)
-
-
 def _started(dimension: str) -> None:
     tell(Step("dimension", dimension, "filling"))
 
@@ -118,20 +96,15 @@ def _write(bootstrap: Bootstrap, run: Run, due: Sequence[str]) -> None:
     from stillroom.analysts.claude import wiki
     from stillroom.analysts.claude.layers import ModelPipeline
     from stillroom.analysts.claude.results import Results
+    from stillroom.delivery.outline import by_importance
 
     workspace, view = bootstrap.workspace, run.view
     if wiki.DIMENSION in due:
-        pages = wiki.due_pages(view, _modules(view), bootstrap.ticket.options.full)
+        modules = [module.name for module in by_importance(view.panorama)]
+        pages = wiki.due_pages(view, modules, bootstrap.ticket.options.full)
         run.write("wiki", lambda job: wiki.write_pages(job, pages))
         prose = Results(view, wiki.WIKI).recipes()
         stale = missing_evidence(workspace, prose)
-        cell = Cell(wiki.DIMENSION, wiki.WIKI, [], [page for page in prose if page.id not in stale], [])
-        bootstrap.work.write_record(f"produce.{cell.dimension}.{cell.analyst}", cell)
+        keep_cell(bootstrap, Cell(wiki.DIMENSION, wiki.WIKI, [], [page for page in prose if page.id not in stale], []))
     database, namespace = open_database(workspace.home), workspace.identity.repository
     run.write("conversations", lambda job: ModelPipeline(database, job=job).drain(namespace))
-
-
-def _modules(view: GraphView) -> list[str]:
-    from stillroom.delivery.outline import by_importance
-
-    return [module.name for module in by_importance(view.panorama)]

@@ -69,10 +69,14 @@ class Pipeline(ProjectBase):
         token_cap: int | None = None,
     ) -> Estimate:
         """What a bootstrap by the Claude analyst would use. It needs no key and sends nothing."""
-        from stillroom.resources.bootstrap import Options
-        from stillroom.resources.claude import estimate
+        from stillroom.analysts.claude.estimate import estimate
+        from stillroom.analysts.claude.settings import Settings
+        from stillroom.graph.scan import scan
+        from stillroom.tools import GraphView
 
-        return estimate(self.workspace, Options(full, False, max_files, known_dimensions(dimensions), model, token_cap))
+        chosen, settings = known_dimensions(dimensions), Settings.read(model, token_cap)
+        graph = self.workspace.snapshots.open("graph", scan(self.workspace, max_files).snapshot)
+        return estimate(GraphView(self.workspace, graph), settings, chosen, full)
 
     def status(self) -> Status:
         """The snapshots, the last bootstrap and the disk use, with a mend for each fault."""
