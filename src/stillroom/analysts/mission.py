@@ -1,6 +1,6 @@
 """The connected agent's work on one repository: what it has done, and what is due."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 from stillroom.analysts.candidates import Candidates, Completion
@@ -55,7 +55,7 @@ class Mission:
         self.store.keep(verdicts)
         return verdicts
 
-    def complete(self, dimension: Dimension, summary: str, withdrawn: Iterable[str] = ()) -> None:
+    def complete(self, dimension: Dimension, summary: str, withdrawn: Collection[str] = ()) -> None:
         """It falls due again when a file that it cited, or was shown, changes."""
         accepted = {v.recipe.id: v.recipe for v in self.verdicts(dimension.id) if not v.reason}
         if unknown := set(withdrawn) - accepted.keys():

@@ -55,14 +55,16 @@ class Worker:
 
     def status(self, namespace: str) -> tuple[list[Task], Backlog]:
         # A task stays due in the database until it commits, so no moment between the two reads looks idle.
-        running = [task for task in (self._running,) if task and task.namespace == namespace]
+        task = self._running
+        running = [task] if task and task.namespace == namespace else []
         return running, self.pipeline.backlog(namespace) if self._extracting else Backlog([], Counter())
 
     def _work(self) -> None:
         while not self._stopped.is_set():
             self._woken.clear()
             try:
-                if not self._run_task() | self._index():
+                ran, indexed = self._run_task(), self._index()
+                if not ran and not indexed:
                     self._woken.wait(TICK_SECONDS)
             except Exception:
                 log.exception("the pipeline cannot go on; it will try again")

@@ -9,13 +9,22 @@ import sqlalchemy as sa
 from stillroom.memory.claims import agree, claim_of, contradict, similarity
 from stillroom.memory.memory_search import nearest_memories
 from stillroom.memory.model import AGENTS_NOTE, MAX_IMPORTANCE, Action, Candidate, Memory, Origin, State
-from stillroom.memory.records import add_source, find_memory, insert_memory, reword_memory, said_at, update_memory
-from stillroom.memory.times import DAY, now
+from stillroom.memory.records import (
+    add_source,
+    expires_at,
+    find_memory,
+    insert_memory,
+    reword_memory,
+    said_at,
+    update_memory,
+)
+from stillroom.memory.times import now
 from stillroom.store.tables.memory import memory_sources
 
 UPDATE_SIMILARITY = 0.85
 MERGE_SIMILARITY = 0.60
-NEAREST = 5
+NEAREST = 10
+_BY_AUTHORITY = ("bootstrap", "conversation", "person")
 
 _LATEST_OF_SOURCE = (
     memory_sources.select()
@@ -58,10 +67,7 @@ class Consolidator:
             earlier = find_memory(self.connection, [self.namespace], known.memory)
             if earlier and earlier.text == known.quote and earlier.origin != "person":
                 return self._replace(candidate, [earlier])
-        nearest = nearest_memories(self.connection, self.namespace, candidate.text, NEAREST * 2) if self.compare else []
-        nearest = [memory for memory in nearest if not memory.phase and not candidate.phase]
-        # A model's unreviewed words neither overrule nor join anyone else's.
-        nearest = [memory for memory in nearest if (AGENTS_NOTE in memory.text) == (AGENTS_NOTE in candidate.text)]
+        nearest = self._comparable(candidate)
         if opposed := [memory for memory in nearest if self._opposes(candidate, memory)]:
             return self._replace(candidate, opposed)
         claim = claim_of(candidate.text)
@@ -70,24 +76,33 @@ class Consolidator:
         score, twin = max(scored, key=lambda pair: pair[0], default=(0.0, None))
         if twin and score >= MERGE_SIMILARITY:
             return self._join(candidate, twin, "update" if score >= UPDATE_SIMILARITY else "merge")
-        return Outcome(
-            "add", insert_memory(self.connection, self.namespace, candidate, self.origin, session=self.session)
-        )
+        memory_id = insert_memory(self.connection, self.namespace, candidate, self.origin, session=self.session)
+        return Outcome("add", memory_id)
+
+    def _comparable(self, candidate: Candidate) -> list[Memory]:
+        """Errors and notes with a phase stand alone. A model's unreviewed words neither overrule nor join others'."""
+        if not self.compare or candidate.phase:
+            return []
+        nearest = nearest_memories(self.connection, self.namespace, candidate.text, NEAREST)
+        is_unreviewed = AGENTS_NOTE in candidate.text
+        return [memory for memory in nearest if not memory.phase and (AGENTS_NOTE in memory.text) == is_unreviewed]
 
     def _opposes(self, candidate: Candidate, memory: Memory) -> bool:
         # People word one thing now as a fact and now as a wish. A finding overrules only findings of its type.
         if self.origin == "bootstrap" and (memory.origin != "bootstrap" or memory.type != candidate.type):
             return False
-        claims = [claim_of(candidate.text), claim_of(memory.text)]
-        return contradict(*(claims if said_at(candidate) >= memory.said_at else reversed(claims)))
+        given, kept = claim_of(candidate.text), claim_of(memory.text)
+        return contradict(given, kept) if said_at(candidate) >= memory.said_at else contradict(kept, given)
 
     def _replace(self, candidate: Candidate, opposed: Sequence[Memory]) -> Outcome:
         """The newer stands, by when each was said: an old transcript that is imported late overrules nothing."""
-        stale = any(memory.said_at > said_at(candidate) for memory in opposed)
-        for memory in () if stale else opposed:
-            update_memory(self.connection, memory.id, state="superseded", updated_at=now())
-        state: State = "superseded" if stale else "active"
-        follows = "" if stale else opposed[0].id
+        state: State
+        if any(memory.said_at > said_at(candidate) for memory in opposed):
+            state, follows = "superseded", ""
+        else:
+            state, follows = "active", opposed[0].id
+            for memory in opposed:
+                update_memory(self.connection, memory.id, state="superseded", updated_at=now())
         memory_id = insert_memory(self.connection, self.namespace, candidate, self.origin, state, self.session, follows)
         return Outcome("replace", memory_id)
 
@@ -101,13 +116,13 @@ class Consolidator:
             self.connection,
             twin.id,
             state="active",
-            origin=max(twin.origin, self.origin, key=("bootstrap", "conversation", "person").index),
+            origin=max(twin.origin, self.origin, key=_BY_AUTHORITY.index),
             importance=min(MAX_IMPORTANCE, max(twin.importance + repeated, candidate.importance)),
             use_count=twin.use_count + repeated,
             entities=sorted({*twin.entities, *candidate.entities}),
             files=sorted({*twin.files, *candidate.files}),
             said_at=max(twin.said_at, said_at(candidate)),
-            expires_at=None if candidate.ttl_days is None else moment + round(candidate.ttl_days * DAY),
+            expires_at=expires_at(candidate),
             updated_at=moment,
             used_at=moment,
         )

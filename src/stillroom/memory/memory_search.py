@@ -28,10 +28,8 @@ _PROMPT_CANDIDATES = 200
 def nearest_memories(connection: sa.Connection, namespace: str, text: str, limit: int) -> list[Memory]:
     """The memories with the most like words. An archived one is among them, since a repeat brings it back."""
     positions, scores, _ = _lexical(connection, namespace, text)
-    return [
-        memory
-        for memory, _ in _fetch(connection, namespace, positions, scores, limit, [memories.c.state != "superseded"])
-    ]
+    hits = _fetch(connection, namespace, positions, scores, limit, [memories.c.state != "superseded"])
+    return [memory for memory, _ in hits]
 
 
 def search_memories(
@@ -60,11 +58,8 @@ def _lexical(connection: sa.Connection, namespace: str, query: str) -> tuple[Pos
     size = state.next_memory if state else 0
     found = Shelf(namespace, "memories").read(connection, terms, size)
     positions, scores = bm25(list(found.values()), size, _USUAL_LENGTH)
-    return (
-        positions,
-        _as_share(scores, [len(found[term].positions) if term in found else 0 for term in terms], size),
-        size,
-    )
+    holders = [len(found[term].positions) if term in found else 0 for term in terms]
+    return positions, _as_share(scores, holders, size), size
 
 
 def _as_share(scores: Scores, holders: Sequence[int], size: int) -> Scores:
@@ -105,9 +100,8 @@ def relevance(query: str, texts: Sequence[str], embedder: Embedder | None = None
         return []
     terms, counted = list(dict.fromkeys(words(query))), [Counter(words(text, characters=True)) for text in texts]
     counts = np.array([[text[term] for term in terms] for text in counted], float)
-    lengths = np.array([[text.total()] for text in counted]) / max(
-        _USUAL_LENGTH, np.mean([text.total() for text in counted])
-    )
+    lengths = np.array([[text.total()] for text in counted], float)
+    lengths /= max(_USUAL_LENGTH, lengths.mean())
     holders = np.count_nonzero(counts, axis=0)
     scores = _as_share(saturated(counts, lengths) @ rarity(holders, len(texts)), holders.tolist(), len(texts))
     if embedder:
@@ -130,10 +124,9 @@ def memories_for_prompt(
         return 0.2 * recency + 0.3 * memory.importance / MAX_IMPORTANCE + 0.5 * relevance
 
     with database.writing() as connection:
-        weighty = SELECT_MEMORIES.where(memories.c.namespace.in_(namespaces), ACTIVE).limit(_PROMPT_CANDIDATES)
-        for memory in read_memories(
-            connection, weighty.order_by(memories.c.importance.desc(), memories.c.used_at.desc())
-        ):
+        active = SELECT_MEMORIES.where(memories.c.namespace.in_(namespaces), ACTIVE)
+        weighty = active.order_by(memories.c.importance.desc(), memories.c.used_at.desc()).limit(_PROMPT_CANDIDATES)
+        for memory in read_memories(connection, weighty):
             relevant.setdefault(memory.id, (memory, 0.0))
         chosen = [memory for memory, _ in sorted(relevant.values(), key=lambda pair: -rank(*pair))[:limit]]
         mark_used(connection, [memory.id for memory in chosen], moment)

@@ -154,11 +154,16 @@ class Pipeline:
             actions = Counter(consolidator.take(candidate).action for candidate in candidates)
             if new_facts := actions.total() - actions["skip"]:
                 self._schedule_scenes(connection, state, new_facts)
-            reached, ready = rows[-1].position if len(rows) == size else goal, max(goal, state.ready_position)
-            left = None if reached == state.last_position else after(self.tuning.pipeline.l1_idle_timeout_seconds)
+            reached = rows[-1].position if len(rows) == size else goal
+            ready = max(goal, state.ready_position)
             progress = {"extracted_position": reached, "ready_position": ready, "rounds": 0 if quiet else state.rounds}
-            update_session(connection, session, l1_due=now() if reached < ready else left, **progress)
+            update_session(connection, session, l1_due=self._next_extraction(state, reached, ready), **progress)
         return actions
+
+    def _next_extraction(self, session: sa.Row[Any], reached: int, ready: int) -> int | None:
+        if reached < ready:
+            return now()
+        return None if reached == session.last_position else after(self.tuning.pipeline.l1_idle_timeout_seconds)
 
     def _schedule_scenes(self, connection: sa.Connection, session: sa.Row[Any], new_facts: int) -> None:
         facts, timing = counters(connection, session.namespace).facts_since_profile + new_facts, self.tuning.pipeline

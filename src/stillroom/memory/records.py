@@ -1,4 +1,4 @@
-"""The memory store: reading, writing and forgetting, with the text index kept in step."""
+"""The memory store: reading and writing, with the text index kept in step."""
 
 from collections.abc import Iterable, Sequence
 
@@ -58,7 +58,7 @@ def insert_memory(
         "session": session,
         "follows": follows,
         "said_at": said_at(candidate),
-        "expires_at": None if candidate.ttl_days is None else moment + round(candidate.ttl_days * DAY),
+        "expires_at": expires_at(candidate),
     }
     connection.execute(memories.insert(), row)
     add_source(connection, namespace, memory_id, candidate)
@@ -67,6 +67,10 @@ def insert_memory(
 
 def said_at(candidate: Candidate) -> int:
     return now() if candidate.said_at is None else candidate.said_at
+
+
+def expires_at(candidate: Candidate) -> int | None:
+    return None if candidate.ttl_days is None else now() + round(candidate.ttl_days * DAY)
 
 
 def add_source(connection: sa.Connection, namespace: str, memory_id: str, candidate: Candidate) -> None:

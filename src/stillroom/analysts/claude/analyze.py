@@ -87,7 +87,7 @@ class Analyzing:
         opening = "\n\n".join(filter(None, (self._brief, addition, prompt("SCAN", turns=limits.turns))))
         stage = Stage(self._job, limits, self._system, opening, tools, self._notebook.text)
         self._stages.append(stage)
-        course, seen, was_reminded = Course(limits.turns), set[str](), False
+        course, seen, was_reminded = Course(limits.turns), set[tuple[bool, str]](), False
         while course.phase != "SUMMARIZE":
             answered = len(stage.answers)
             reply = stage.turn(course.phase)
@@ -100,7 +100,7 @@ class Analyzing:
                 stage.tell(prompt("nothing_noted", nothing=NOTHING))
             # A file that a search has named is new again when it is read.
             new = {
-                f"{name == 'read_lines'} {file}"
+                (name == "read_lines", file)
                 for name, text in stage.answers[answered:]
                 for file in self._named(name, text)
             }

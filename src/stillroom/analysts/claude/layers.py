@@ -36,6 +36,7 @@ TURNS = 3
 MAX_MATERIAL = 80_000
 """Characters for one request. A larger batch goes in parts."""
 _SCENE_CHARACTERS = 3_000
+_PROFILE_TITLE = "# Profile\n\n"
 
 
 class Remembered(Arguments):
@@ -125,7 +126,7 @@ class ModelPipeline(Pipeline):
             profile = read_profile(connection, namespace)
         if not (profile and (listed := profile.generated)):
             return
-        title = "# Profile\n\n" * listed.startswith("# Profile\n\n")
+        title = _PROFILE_TITLE if listed.startswith(_PROFILE_TITLE) else ""
         body = listed.removeprefix(title)
         if before != listed and before.endswith(body):
             text = before  # The same memories as last time.

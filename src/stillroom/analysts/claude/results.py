@@ -83,25 +83,29 @@ class Results(Candidates):
         """What outdates results is written down first, so that an interrupted run is finished by a plain one."""
         stored = self.stored()
         if why := self._why_everything(stored, full):
-            for name in stored.keys() & {each.id for each in dimensions} if full else stored:
+            outdated = [each.id for each in dimensions if each.id in stored] if full else list(stored)
+            for name in outdated:
                 self.complete(replace(stored[name], outdated=why))
         self.complete(Result(_TREE, [], self._view.hashes))
 
     def kin(self, dimension: Dimension) -> list[str]:
         """A dimension that no words mark out, such as the architecture, is concerned by a new folder."""
         files = files_of(self._view, dimension)
+        if dimension.id == "testing-quality":
+            return files
         if dimension.id not in cues():
             return sorted({path.rpartition("/")[0] + "/" for path in files})
         paths = pl.DataFrame({"path": files}, schema={"path": pl.String})
-        return (
-            files if dimension.id == "testing-quality" else paths.filter(bears_on(dimension, "path"))["path"].to_list()
-        )
+        return paths.filter(bears_on(dimension, "path"))["path"].to_list()
 
     def _why_everything(self, stored: dict[str, Result], full: bool) -> str:
-        before, now = stored[_TREE].files if _TREE in stored else self._view.hashes, self._view.hashes
+        if full:
+            return "--full was given"
+        now = self._view.hashes
+        before = stored[_TREE].files if _TREE in stored else now
         paths = before.keys() | now.keys()
         is_most = sum(before.get(path) != now.get(path) for path in paths) > MOST_CHANGED * len(paths)
-        return "--full was given" if full else "over half of the files changed" if is_most else ""
+        return "over half of the files changed" if is_most else ""
 
     def _why(self, dimension: Dimension, result: Result | None, everything: str) -> str:
         if result is None:

@@ -30,6 +30,7 @@ from stillroom.knowledge.dimensions import Dimension, choose_dimensions
 from stillroom.knowledge.evidence import missing_evidence
 from stillroom.knowledge.recipe import MINER, Recipe
 from stillroom.knowledge.stored import list_recipes
+from stillroom.source.workspace import Workspace
 from stillroom.tools import GraphView
 
 AT_ONCE = 3
@@ -57,12 +58,7 @@ class Run:
         self._due, self._failures = self.results.due(self.plan.dimensions, False), dict[str, Exception]()
         self._unfinished: set[str] = set()
         self._stored = self.results.stored()
-        listed = list_recipes(study.workspace, lambda _: None)
-        decided = {r.id: r for r in listed if (r.author, r.state) != (CLAUDE, "pending")}
-        fresh = {recipe.id: recipe for recipe in mined}
-        self._others = list(
-            (fresh | {k: r for k, r in decided.items() if k not in fresh or r.author != MINER}).values()
-        )
+        self._others = _known_recipes(study.workspace, mined)
 
     def fill(
         self, wanted: Sequence[str], full: bool, produce: bool, started: Callable[[str], object]
@@ -194,3 +190,14 @@ class Run:
         self._check()
         self.results.complete(result)
         self._stored[result.dimension] = result
+
+
+def _known_recipes(workspace: Workspace, mined: Sequence[Recipe]) -> list[Recipe]:
+    """What the model need not find: all but its own unreviewed recipes, with the miner's as they are in this run."""
+    known = {recipe.id: recipe for recipe in mined}
+    for recipe in list_recipes(workspace, lambda _: None):
+        is_own_draft = recipe.author == CLAUDE and recipe.state == "pending"
+        was_mined_again = recipe.author == MINER and recipe.id in known
+        if not is_own_draft and not was_mined_again:
+            known[recipe.id] = recipe
+    return list(known.values())
