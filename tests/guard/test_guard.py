@@ -251,3 +251,9 @@ def test_a_file_named_like_an_option_is_checked(make_repo):
 def test_a_function_is_measured_by_its_own_blocks(make_repo, name, code, measure, value):
     recipe = f'title = "Small"\ncheck = {{ type = "limit", of = "{measure}", at_most = -1 }}\n'
     assert f"(f: {value})" in make_repo({".stillroom/recipes/a.toml": recipe, name: code}).cli("guard").out
+
+
+def test_a_pattern_may_quote_a_bracket(make_repo):
+    recipe = """title = "No"\nscope.languages = ["python"]\ncheck = { type = "pattern", forbid = '$A.split("(")' }\n"""
+    repo = make_repo({".stillroom/recipes/a.toml": recipe, "a.py": 'a.split(",")\na.split("(")\n'})
+    assert found(repo) == [("a", "a.py", 2)]

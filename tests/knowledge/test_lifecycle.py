@@ -134,6 +134,8 @@ def test_a_recipe_written_from_nothing_in_any_editor(shop):
         ('state = "approved"', 2, "use one of pending"),
         ('id = "other"', 2, "rename the file"),
         ('[scope]\nlanguages = ["Pyton"]', 3, "use one of python"),
+        ('[scope]\npaths = ["**/*.{ts,tsx}"]', 3, "as two paths"),
+        ("[scope]\nexclude = ['shop\\old.py']", 3, "write `/` between folders"),
         ('[check]\ntype = "regex"\nforbid = "("', 4, "not valid RE2"),
         ('[check]\ntype = "regex"\nforbid = "a*"', 4, "matches empty text"),
         ('[check]\ntype = "pattern"\nforbid = "f($A)"', 4, "add `languages"),

@@ -10,6 +10,8 @@ from stillroom.syntax.languages import LANGUAGE_NAMES
 
 MAX_MATCHER_LENGTH = 2_000
 _WITHOUT_PATTERNS = ("objc",)
+_ALTERNATIVES = re.compile(r"\{[^{},]*,[^{}]*\}")
+_QUOTED = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'""")
 _METAVARIABLE = re.compile(r"\$+[A-Z_][A-Z0-9_]*|\$\$\$")
 
 
@@ -20,6 +22,8 @@ def fault_in(check: Check | None, scope: Scope) -> tuple[str, str] | None:
     for key, globs in (("paths", scope.paths), ("exclude", scope.exclude)):
         if any(len(glob) > MAX_PATTERN_LENGTH for glob in globs):
             return key, f"a path in `{key}` is over {MAX_PATTERN_LENGTH:,} characters; shorten it"
+        if any("\\" in glob or _ALTERNATIVES.search(glob) for glob in globs):
+            return key, f"a path in `{key}` would fit nothing; write `/` between folders, and `{{a,b}}` as two paths"
     if isinstance(check, RegexCheck):
         return _expression_fault(forbid=check.forbid, prefer=check.prefer, unless=check.unless)
     if isinstance(check, PatternCheck):
@@ -61,6 +65,10 @@ def _pattern_fault(check: PatternCheck, scope: Scope) -> tuple[str, str] | None:
             except Exception as error:  # It raises the bare base class for a rule of the wrong shape.
                 reason = " ".join(str(error).partition("Stack backtrace")[0].split())
                 return key, f"`{key}` is not a valid ast-grep rule for {language}: {reason}"
-            if any(sample.count(left) != sample.count(right) for left, right in ("()", "[]", "{}")):
+            if not _is_balanced(sample) and not _is_balanced(_QUOTED.sub("", sample)):
                 return key, f"`{key}` has unbalanced brackets; write a whole expression or statement"
     return None
+
+
+def _is_balanced(code: str) -> bool:
+    return all(code.count(left) == code.count(right) for left, right in ("()", "[]", "{}"))

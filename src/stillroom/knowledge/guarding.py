@@ -1,6 +1,7 @@
 """Runs the guard on a working tree."""
 
 from collections.abc import Iterable
+from itertools import accumulate
 from pathlib import Path
 
 import msgspec
@@ -69,5 +70,8 @@ def _relative(workspace: Workspace, file: Path) -> str:
 
 
 def _within(names: list[str], paths: Iterable[str]) -> list[str]:
-    exact, folders = set(names), tuple("" if name == "." else f"{name}/" for name in names)
-    return [path for path in paths if path in exact or path.startswith(folders)]
+    """The paths that are named, or that lie in a folder that is."""
+    named = set(names)
+    if "." in named:
+        return list(paths)
+    return [path for path in paths if not named.isdisjoint(accumulate(path.split("/"), "{}/{}".format))]
