@@ -138,3 +138,10 @@ def test_a_persons_rule_is_exported_as_it_was_written(shop):
     shop.write({".stillroom/recipes/db.toml": rule}).cli("export", "--to", "skills")
     assert "- Test against `db.local:5432`. When: A change touches SQL." in shop.read("AGENTS.md")
     assert "We once lost 3 files" in shop.read(".agents/skills/stillroom-coding-standards/SKILL.md")
+
+
+def test_a_scope_of_folders_loads_with_the_files_in_them(shop):
+    shop.learn(shop.mined("a", "Be brief", 0.3, scope=Scope(paths=("shop/*/", "lib/*/src", "a.py", "."))))
+    shop.cli("export", "--to", "claude")
+    rules = yaml.safe_load(front_matter(shop.read(".claude/rules/stillroom-shop.md")))
+    assert rules == {"paths": ["shop/*/**", "lib/*/src/**", "a.py", "**"]}

@@ -93,7 +93,11 @@ class Target(NamedTuple):
 def _globs(scope: Scope) -> Iterator[str]:
     """Each tool has its own escapes and separators, but all take `?` for an awkward character."""
     for path in scope.paths:
-        glob = _NOT_IN_A_GLOB.sub("?", path.removeprefix("./").strip("/")) or "**"
+        glob = _NOT_IN_A_GLOB.sub("?", path.removeprefix("./").lstrip("/"))
+        if glob in ("", "."):
+            glob = "**"
+        elif glob.endswith("/"):
+            glob += "**"
         name = glob.rpartition("/")[2]
         if "." in name or "*" in name:
             yield glob

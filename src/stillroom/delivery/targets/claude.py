@@ -3,7 +3,6 @@
 import re
 
 from stillroom.delivery.blocks import Page, without_block
-from stillroom.delivery.markdown import bullets
 from stillroom.delivery.material import Material, Pages, Target
 from stillroom.delivery.targets.agents import AGENTS
 from stillroom.delivery.writing import existing_text
@@ -19,7 +18,7 @@ def render(material: Material) -> Pages:
     if material.recipes and (name := _file_for_import(material.workspace)):
         yield name, Page(_IMPORTS[name], shared=True)
     for name, globs, body in material.scoped:
-        paths = bullets(f'"{glob}"' for glob in globs).replace("- ", "  - ")
+        paths = "\n".join(f'  - "{glob}"' for glob in globs)
         yield f".claude/rules/stillroom-{name}.md", Page(body, f"paths:\n{paths}")
 
 
