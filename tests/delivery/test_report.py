@@ -9,6 +9,9 @@ from playwright.sync_api import sync_playwright
 
 from stillroom.analysts.analyst import Analysis, Gate
 from stillroom.analysts.claude.report import Effort, Report, Usage
+from stillroom.delivery.report.contents import Contents
+from stillroom.guard.model import Finding
+from stillroom.knowledge.audit import Audit
 
 MARKUP = "<img src=x onerror=document.title=1>"
 SUBJECTS = ("order", "invoice", "basket", "refund", "coupon", "parcel", "review", "stock", "price", "member")
@@ -38,6 +41,13 @@ def record_claudes_failure(snapshots, dimension):
     (snapshots.tree_folder() / "claude.json").write_bytes(msgspec.json.encode({"run": report}))
     analysis = Analysis(dimension, "claude", [], Gate(False, 31, "too shallow"))
     snapshots.current("bootstrap").write_record(f"analyze.{dimension}.claude", analysis)
+
+
+def test_a_rule_is_as_grave_as_its_gravest_finding(shop):
+    doubt = Finding("log", "recipe", "uncertain", "a.py", 1, "", "note", "", 0)
+    work = shop.project.workspace.snapshots.start("bootstrap", "work")
+    work.write_record("guard", Audit([doubt, msgspec.structs.replace(doubt, state="violation", level="error")]))
+    assert [rule.level for rule in Contents(shop.project.workspace, work, thorough=False).broken] == ["error"]
 
 
 def test_a_report_needs_a_bootstrap(shop):

@@ -57,8 +57,9 @@ def render_report(contents: Contents) -> str:
 
 
 def _with_code(text: str) -> Markup:
-    parts = enumerate(spans(text))
-    return Markup().join(Markup("<code>{}</code>").format(part[1:-1]) if odd % 2 else part for odd, part in parts)
+    parts = spans(text)
+    parts[1::2] = (Markup("<code>{}</code>").format(span[1:-1]) for span in parts[1::2])
+    return Markup().join(parts)
 
 
 def _is_replaceable(path: Path) -> bool:

@@ -65,6 +65,11 @@ class Broken(NamedTuple):
     findings: list[Finding]
 
 
+def _gravest(findings: list[Finding]) -> str:
+    """A doubt or a recorded exception is only a note, whatever its rule."""
+    return min((finding.level for finding in findings), key=_LEVELS.index)
+
+
 class Drift(NamedTuple):
     months: list[str]
     shares: dict[str, list[float]]
@@ -100,7 +105,7 @@ class Contents:
         broken = [recipe for recipe in self.recipes if recipe.exceptions and recipe.check and self.thorough]
         counted = tallies(present_sources(self.workspace), broken) if broken else []
         return {
-            recipe.id: [Evidence(*place) for place in sorted(tally.exceptions)]
+            recipe.id: [Evidence(file, max(line, 1)) for file, line in sorted(tally.exceptions)]
             for recipe, tally in zip(broken, counted, strict=True)
         }
 
@@ -152,7 +157,7 @@ class Contents:
             findings[finding.rule].append(finding)
         words = {rule.id: (rule.title, rule.mend) for rule in every_builtin()} if findings else {}
         words |= {recipe.id: (recipe.title, recipe.do) for recipe in self.recipes}
-        broken = [Broken(key, *words.get(key, (key, "")), found[0].level, found) for key, found in findings.items()]
+        broken = [Broken(key, *words.get(key, (key, "")), _gravest(found), found) for key, found in findings.items()]
         return sorted(broken, key=lambda rule: (_LEVELS.index(rule.level), -len(rule.findings)))
 
     @cached_property
