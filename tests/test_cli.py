@@ -1,3 +1,5 @@
+import json
+
 from stillroom.cli.shared import echo_table, printable
 
 
@@ -18,3 +20,16 @@ def test_a_table_sets_numbers_flush_right(capsys):
         "    7  10       \\x1b",
         "                c",
     ]
+
+
+def test_one_long_cell_does_not_pad_every_row(capsys):
+    echo_table(("text", "name"), [("x" * 10_000, "a"), *[("y", "b")] * 100])
+    printed = capsys.readouterr().out
+    assert "x" * 10_000 in printed and len(printed) < 40_000
+
+
+def test_a_repository_is_removed_by_a_path_from_the_folder_of_dash_c(make_repo, monkeypatch):
+    here, there = make_repo({"a.py": ""}, "here"), make_repo({"b.py": ""}, "there")
+    here.cli("repos", "add", ".", "../there")
+    monkeypatch.chdir(here.root)
+    assert json.loads(there.cli("repos", "remove", ".", "--json").out) == ["there"]

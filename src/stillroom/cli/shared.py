@@ -11,6 +11,8 @@ from stillroom.project import Project
 
 _IN_PROSE = "\u00a0\u202f\u3000\u200c\u200d"
 """Spaces and joiners that French, Chinese, Persian and emoji are written with."""
+_WIDEST_COLUMN = 200
+"""A longer cell juts out, so that one long text does not pad every row."""
 _NUMBER = re.compile(r"[+-]?\d[\d,]*(\.\d+)?%?")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
@@ -38,7 +40,7 @@ def echo_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 def _aligned(column: Sequence[str]) -> list[str]:
-    width = max(map(len, column))
+    width = min(max(map(len, column)), _WIDEST_COLUMN)
     is_numeric = any(column[1:]) and all(map(_NUMBER.fullmatch, filter(None, column[1:])))
     return [cell.rjust(width) if is_numeric else cell.ljust(width) for cell in column]
 

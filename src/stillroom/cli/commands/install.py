@@ -38,7 +38,8 @@ def command(client: str, shared: bool, remove: bool, as_json: bool) -> None:
     workspace = open_project().workspace
     done = install(workspace, client, EVENTS, shared, remove)
     if not remove:
-        done.notes += [_BY_THE_SERVER, *[_BY_THE_HOOKS] * done.hooks, _KEPT.format(home=workspace.home)]
+        done.notes += [_BY_THE_SERVER, _BY_THE_HOOKS] if done.hooks else [_BY_THE_SERVER]
+        done.notes.append(_KEPT.format(home=workspace.home))
     if done.changed and not remove:
         done.notes.append("Commit it to share it." if shared else "These settings are personal, and git ignores them.")
         done.notes.append("Restart the agent, and approve the server when it asks.")

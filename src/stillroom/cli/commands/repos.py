@@ -7,6 +7,7 @@ import click
 from stillroom.cli.shared import echo_json, echo_table, json_option, printable, working_folder
 from stillroom.errors import StillroomError
 from stillroom.resources.analysts import KINDS
+from stillroom.source.remote import is_url
 
 if TYPE_CHECKING:
     from stillroom.store.roster import Entry
@@ -64,22 +65,33 @@ def list_(as_json: bool) -> None:
 
 @command.command()
 @click.argument("names", metavar="KEY | PATH | GIT_URL...", nargs=-1, required=True)
-def remove(names: tuple[str, ...]) -> None:
+@json_option
+def remove(names: tuple[str, ...], as_json: bool) -> None:
     """Remove repositories, with their snapshots and stillroom's clones. Memories and your own folders stay."""
     from stillroom.project.fleet import Fleet
 
     fleet = Fleet()
-    for key in dict.fromkeys([fleet.find(name).key for name in names]):
-        click.echo(f"removed {fleet.remove(key).key}")
+    keys = {entry.key for entry in fleet.repositories()}
+    places = (name if is_url(name) or name.lower() in keys else str(working_folder() / name) for name in names)
+    removed = [fleet.remove(key).key for key in dict.fromkeys(fleet.find(place).key for place in places)]
     fleet.update_partitions()
+    _echo_keys("removed", removed, as_json)
 
 
 @command.command()
-def pull() -> None:
+@json_option
+def pull(as_json: bool) -> None:
     """Fetch the snapshots that a fleet's workers have published, for `sql --all` on this machine."""
     from stillroom.project.fleet import Fleet
 
-    click.echo("\n".join(f"pulled {key}" for key in Fleet().pull()) or "nothing new")
+    _echo_keys("pulled", Fleet().pull(), as_json)
+
+
+def _echo_keys(done: str, keys: list[str], as_json: bool) -> None:
+    if as_json:
+        echo_json(keys)
+    else:
+        click.echo("\n".join(f"{done} {key}" for key in keys) or "nothing new")
 
 
 def _echo_entries(entries: list[Entry], as_json: bool) -> None:
