@@ -77,6 +77,17 @@ def test_only_speech_is_extracted_and_word_for_word():
     assert (found.text, found.source.partition("#")[0], found.said_at) == ("Never edit `a.b()` by hand.", "m", 7)
 
 
+@pytest.mark.parametrize("wrap", ["\n", "\r\n", "\n  "])
+def test_a_wrapped_rule_is_kept_whole(wrap):
+    rules = [
+        f"Never call the payment provider directly from a request handler{wrap}unless the call is idempotent",
+        "Always sign commits",
+        "never use tabs",
+    ]
+    found = extract_statements([Message("m", "user", "- " + "\n".join(rules), 7)])
+    assert [each.text for each in found] == rules
+
+
 def test_a_bootstrap_and_its_conversations_share_one_consolidation(either_database, make_repo, monkeypatch):
     code = "def round_total(x):\n    return x\n\ndef total(): ...\n"
     workspace = make_repo({"billing/totals.py": code, "app.py": ""}, "shop").project.workspace

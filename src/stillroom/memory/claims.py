@@ -32,7 +32,7 @@ _REWORDINGS = [
         (r"(?:\b(?:instead of|rather than)\b|而 not 是)", ", not "),
         (r"\b(prefer\b[^,;]*?) (?:over|to(?! (?:use|be|have|write|keep|run|work)\b)) (?<!prefer to )", r"\1, not "),
         (r"\b(?:mov|switch|migrat)\w+ (.*?)from (.+?) to (.+)", r"\1 \3, not STOP \2"),
-        (r"(.*?)从(.+?)(?:迁移到|迁到|切换到|换成|换到|改成|改为)(.+)", r"\1 \3, not STOP \2"),
+        (r"^(.*?)从(.+?)(?:迁移到|迁到|切换到|换成|换到|改成|改为)(.+)", r"\1 \3, not STOP \2"),
     )
 ]
 _CLAUSE = re.compile(r"[,;，；。]|\. |\bbut\b|\band(?= +not\b)| [-–—]+ |但是?")
@@ -103,10 +103,8 @@ def similarity(first: Claim, second: Claim) -> float:
     """Token Jaccard, with a bonus where one statement contains the other; 1 where only fillers differ."""
     shared = len(first.terms & second.terms) / (len(first.terms | second.terms) or 1)
     contained = first.wording in second.wording or second.wording in first.wording
-    reworded = bool(first.affirmed or first.denied) and (first.affirmed, first.denied) == (
-        second.affirmed,
-        second.denied,
-    )
+    says_something = bool(first.affirmed or first.denied)
+    reworded = says_something and first.affirmed == second.affirmed and first.denied == second.denied
     return 1.0 if first.wording == second.wording or reworded else shared + CONTAINMENT_BONUS * contained
 
 

@@ -20,8 +20,10 @@ _NOT_SPEECH = re.compile(
     r"^ {0,3}(?:```|~~~).*?(?:^ {0,3}(?:```|~~~)|\Z)|^(?: {4}|\t| {0,3}(?:>|[$#]+ )|[+@])[^\n]*",
     re.DOTALL | re.MULTILINE,
 )
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+|(?<=[。！？])|\n")
-_BULLET = re.compile(r"(?:[-*•]|\d{1,2}[.)、])\s+")
+_LINE_END = r"\n(?<![^\n]{59}[^:;\n]\n)|\n(?! {0,3}[a-z`])"
+"""Not where a long line goes on in lower case: that text was wrapped, and half a rule is a wrong one."""
+_SENTENCE_END = re.compile(rf"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+|(?<=[。！？])|{_LINE_END}")
+_BULLET = re.compile(r"^(?:[-*•]|\d{1,2}[.)、])\s+")
 _SPEAKER = re.compile(r"^[A-Z][a-z]+: (?=(?:I|My|We)\b)")
 _QUOTED = re.compile(r'`[^`]*`|"[^"]*"|“[^”]*”')
 
@@ -50,8 +52,9 @@ def recognise(sentence: str, role: str, source: str, at: int | None = None) -> C
     if len(sentence) > _LONGEST or MASK in sentence:
         return None
     vetoes, rules = _cues()
+    spoken = _SPEAKER.sub("", " ".join(sentence.split())).replace("’", "'").replace("**", "")
     # What is quoted is a name or someone else's words, and gives no cue.
-    plain = _QUOTED.sub("X", _SPEAKER.sub("", sentence).replace("’", "'").replace("**", ""))
+    plain = _QUOTED.sub("X", spoken)
     rule = next((rule for rule in rules if role in rule.roles and rule.pattern.search(plain)), None)
     if rule is None or vetoes.search(plain) or len(words(sentence)) < _SHORTEST:
         return None
@@ -68,8 +71,7 @@ def topic_of(text: str) -> str:
 
 def _sentences(text: str) -> Iterator[str]:
     for piece in _SENTENCE_END.split(_NOT_SPEECH.sub("", text)):
-        sentence = piece.strip()
-        if sentence := sentence[bullet.end() :] if (bullet := _BULLET.match(sentence)) else sentence:
+        if sentence := _BULLET.sub("", piece.strip()):
             yield sentence
 
 
