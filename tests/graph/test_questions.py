@@ -167,3 +167,36 @@ def test_super_calls_do_not_reach_siblings_and_constructors_are_inherited(repo):
     repo.write({"tape.py": f"from shop.store import Store\n{heir}"})
     assert [call.caller.name for call in repo.project.callers("Disk.save").calls] == ["place"]
     assert [call.caller.name for call in repo.project.callers("Store.__init__").calls] == ["checkout", "make"]
+
+
+NAMED_OTHERWISE = {
+    "state.h": "struct State {\n  int Get(int key);\n  virtual void Drop() = 0;\n};\n",
+    "state.cc": '#include "state.h"\nint State::Get(int key) { return key; }\n',
+    "state_test.cc": "TEST(State, Gets) {}\n",
+    "app.py": "class Base:\n    def route(self): ...\nclass Middle(Base): ...\nclass App(Middle): ...\n",
+    "lib/a.rb": "module Web\n  module Helpers\n    def path; end\n  end\nend\n",
+    "lib/b.rb": "module Web\n  class Request\n    include Helpers\n  end\nend\n",
+    "A.cs": "partial class Form {}\n",
+    "B.cs": "partial class Form {}\n",
+    "ui/Card.vue": "<script setup>\nconst size = 1\n</script>\n",
+    "ui/Page.vue": "<script setup>\nimport Card from './Card.vue'\n</script>\n<template><Card /></template>\n",
+}
+
+
+def test_a_symbol_is_found_as_the_users_of_its_language_name_it(make_repo):
+    repo = make_repo(NAMED_OTHERWISE)
+    meant = {
+        "State::Get": "state.cc::State.Get",
+        "State::Get(int key)": "state.cc::State.Get",
+        "state.h:2": "state.cc::State.Get",
+        "State::Drop": "state.h::State.Drop",
+        "TEST(State, Gets)": "state_test.cc::TEST(State, Gets)",
+        "App.route": "app.py::Base.route",
+        "Web::Request#path": "lib/a.rb::Web.Helpers.path",
+        "Web": "lib/a.rb::Web",
+        "Form": "A.cs::Form",
+        "Card": "ui/Card.vue",
+    }
+    assert {typed: repo.project.callers(typed).symbol.id for typed in meant} == meant
+    assert repo.cli("callers", "App.path").code == 2
+    assert "ui/Page.vue:2  ui/Page.vue (imports it)" in repo.cli("callers", "Card").out

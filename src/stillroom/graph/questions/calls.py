@@ -7,7 +7,7 @@ import msgspec
 
 from stillroom.errors import UsageError
 from stillroom.graph.questions.finding import find
-from stillroom.graph.questions.lookup import CALLS, INHERITS, LINK_KINDS, REFERENCES, Lookup, Place
+from stillroom.graph.questions.lookup import CALLS, IMPORTS, INHERITS, LINK_KINDS, REFERENCES, Lookup, Place
 
 T = TypeVar("T")
 
@@ -19,7 +19,7 @@ class Call(msgspec.Struct):
     target: Place
     """For a caller, this may be a method that the symbol overrides."""
     kind: str
-    """`calls`, or `references` where it is named without being called."""
+    """`calls`; `references` where it is named without being called; or, of a file, `imports`."""
     confidence: float
 
 
@@ -38,7 +38,7 @@ class Calls(msgspec.Struct):
             if self.question == "callees":
                 yield f"  {call.file}:{call.line}  {call.target.name}  ({call.target.location})"
             else:
-                how = " (names it)" if call.kind == "references" else ""
+                how = {"references": " (names it)", "imports": " (imports it)"}.get(call.kind, "")
                 through = f" (through {call.target.name})" if call.target.name != self.symbol.name else ""
                 yield f"  {call.file}:{call.line}  {call.caller.name}{through}{how}"
         yield from cut_note(self.cut)
@@ -56,6 +56,10 @@ def callers(lookup: Lookup, symbol: str, limit: int | None = None) -> Calls:
     links += [link for entity in entities for link in lookup.links_to(entity, REFERENCES)]
     calls = [_call(lookup, link) for link in links]
     calls = [call for call in calls if subject.kind != "module" or call.file != subject.file]
+    # A component is used in templates, which are not read, so its import is the only sign.
+    imports = (_call(lookup, link) for link in lookup.links_to(entities[0], IMPORTS))
+    calling = {call.file for call in calls}
+    calls += {call.file: call for call in imports if call.file not in calling}.values()
     calls.sort(key=lambda call: (call.kind, call.file in lookup.test_files, call.file, call.line, call.target.id))
     unresolved = lookup.unresolved_calls(subject.name.rpartition(".")[2]) if subject.kind != "module" else 0
     return Calls("callers", subject, *capped(calls, limit), unresolved)

@@ -3,12 +3,13 @@
 import re
 
 from stillroom.errors import UsageError
-from stillroom.graph.questions.lookup import Lookup, unnumbered
+from stillroom.graph.questions.lookup import CONFORMS, INHERITS, Lookup, unnumbered
 
 MAX_SYMBOL_LENGTH = 2_000
 MAX_CANDIDATES = 20
 _SUGGESTIONS = 5
 _SEPARATORS = re.compile(r"(?:::|->|[/\\.]|(?<=\w)#(?!\d))+")
+_ARGUMENTS = re.compile(r"(?<=\w)\([^()]*\)$")
 _FILE_ENDING = re.compile(r"(/(__init__|index|mod))?\.\w+$")
 
 
@@ -22,20 +23,26 @@ class UnknownSymbolError(UsageError):
 
 def find(lookup: Lookup, symbol: str) -> list[int]:
     """One entity, or the overloads of one. A symbol is a name, qualified as far as needed, a file, or `file:line`."""
-    symbol = symbol.strip().removesuffix("()").replace("\\", "/").removeprefix("./")
+    symbol = symbol.strip().replace("\\", "/").removeprefix("./")
     if not 0 < len(symbol) <= MAX_SYMBOL_LENGTH:
         raise UsageError(f"name a symbol in 1 to {MAX_SYMBOL_LENGTH:,} characters, such as `Session.save`")
     if place := re.fullmatch(r"(.+\.\w+):(\d{1,9})", symbol):
-        return [_at_line(lookup, lookup.ids[find(lookup, place[1])[0]], int(place[2]))]
-    matches = _by_path(lookup, symbol) or _by_name(lookup, symbol)
+        matches = [_at_line(lookup, lookup.ids[find(lookup, place[1])[0]], int(place[2]))]
+    else:
+        ways = _by_path, _by_name, _inherited, _component
+        # Brackets can be part of a name, as in `TEST(Suite, Case)`.
+        spellings = dict.fromkeys((symbol, _ARGUMENTS.sub("", symbol)))
+        matches = next(filter(None, (way(lookup, spelling) for spelling in spellings for way in ways)), [])
     if not matches:
         raise UnknownSymbolError(f"no symbol `{symbol}` in the graph; {_suggestions(lookup, symbol)}")
+    matches = list(dict.fromkeys(body for match in matches for body in _bodies(lookup, match)))
     # A type's name also names its constructors and its extensions.
     named = set(matches)
     own = [m for m in matches if lookup.kinds[m] != "extension" and not _constructs(lookup, m, named)]
     groups: dict[str, list[int]] = {}
     for entity in own or matches:
-        groups.setdefault(unnumbered(lookup.ids[entity]), []).append(entity)
+        key = lookup.place(entity).name if entity in lookup.reopened else unnumbered(lookup.ids[entity])
+        groups.setdefault(key, []).append(entity)
     if len(groups) > 1:
         raise AmbiguousSymbolError(_candidates(lookup, symbol, [group[0] for group in groups.values()]))
     return next(iter(groups.values()))
@@ -64,6 +71,36 @@ def _by_name(lookup: Lookup, symbol: str) -> list[int]:
         if not file or f"/{place.file}".endswith(f"/{file}")
         if any(f".{prefix}.{place.name}".replace("/", ".").endswith(wanted) for prefix in _prefixes(place.file))
     ]
+
+
+def _inherited(lookup: Lookup, symbol: str) -> list[int]:
+    """For `Type.member`, the member of the nearest supertypes that have one."""
+    *owner, member = _SEPARATORS.split(symbol)
+    types = set(_by_name(lookup, ".".join(owner))) if owner else set()
+    members = {entity: lookup.place(entity).name for entity in _by_name(lookup, member)}
+    seen = set(types)
+    while types and members:
+        types = {lookup.targets[link] for link in lookup.links_from(types, INHERITS, CONFORMS)} - seen
+        seen |= types
+        names = {f"{lookup.place(base).name}.{member}" for base in types}
+        if found := [entity for entity, name in members.items() if name in names]:
+            return [entity for entity in found if lookup.parents[entity] in types] or found
+    return []
+
+
+def _component(lookup: Lookup, symbol: str) -> list[int]:
+    """A single-file component has no name but its file's."""
+    return _by_path(lookup, f"{symbol}.vue") + _by_path(lookup, f"{symbol}.svelte")
+
+
+def _bodies(lookup: Lookup, entity: int) -> list[int]:
+    """Calls lead to a function's body, so that is what its prototype means."""
+    if entity not in lookup.prototypes:
+        return [entity]
+    place = lookup.place(entity)
+    namesakes = (other for other in _by_name(lookup, place.name) if other not in lookup.prototypes)
+    same = [other for other in namesakes if (lookup.place(other).name, lookup.kinds[other]) == (place.name, place.kind)]
+    return same or [entity]
 
 
 def _prefixes(file: str) -> tuple[str, str]:

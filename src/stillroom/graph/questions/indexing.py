@@ -12,7 +12,8 @@ _TEST_MARK = r"(?m)^[@#\[]*([\w.:]+[.:])?(test|rstest|test_case|\w*Test|Fact|The
 
 
 def write_lookup(snapshot: Snapshot) -> None:
-    entities = snapshot.table("entities", ["id", "file", "name", "kind", "line", "end_line", "parent", "decorators"])
+    columns = ["id", "file", "name", "kind", "line", "end_line", "parent", "decorators", "modifiers"]
+    entities = snapshot.table("entities", columns)
     constructs = (pl.col("kind") == "method") & pl.col("name").is_in(_CONSTRUCTORS)
     kind = pl.when(constructs).then(pl.lit("constructor")).otherwise("kind")
     entities = entities.with_columns(kind=kind).with_row_index("entity")
@@ -30,12 +31,16 @@ def write_lookup(snapshot: Snapshot) -> None:
     is_test = pl.col("kind").is_in(["function", "method"]) & (
         is_named_as_test | pl.col("decorators").str.contains(_TEST_MARK)
     )
+    is_ruby_class = (pl.col("kind") == "class") & pl.col("file").str.ends_with(".rb")
+    is_reopened = is_ruby_class | pl.col("modifiers").str.contains("partial")
     arrays = {
         **{f"{column}s": entities[column] for column in ("id", "kind", "line", "end_line")},
         **{f"{column}s": links[column] for column in links.columns},
         "parents": numbers[2 * count :],
         "tests": entities.select(pl.col("entity").filter(is_test)).to_series(),
         "test_files": test_files,
+        "prototypes": entities["entity"].filter(entities["modifiers"].str.contains("prototype")),
+        "reopened": entities.select(pl.col("entity").filter(is_reopened)).to_series(),
         "unresolved": calls["name"].filter(calls["reason"] == "unknown"),
     }
     with replacing(snapshot.path / f"{RECORD}.json") as temporary:  # Python's lists would take twice as long.

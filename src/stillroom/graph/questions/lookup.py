@@ -43,6 +43,9 @@ class Lookup(msgspec.Struct, dict=True):
     confidences: list[float]
     tests: frozenset[int]
     test_files: frozenset[str]
+    prototypes: frozenset[int]
+    reopened: frozenset[int]
+    """The parts of types that may be declared in several places."""
     unresolved: list[str]
     """The name in each call that has no known target."""
 
