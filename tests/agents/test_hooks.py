@@ -119,6 +119,16 @@ def test_a_whole_session(shop, hook, home):
     assert not [path for path in home.rglob("*") if path.is_file() and TOKEN.encode() in path.read_bytes()]
 
 
+def test_a_reply_recalls_nothing_and_leaves_the_task_as_it_was(shop, hook):
+    shop.commit({"shop/pager.py": "def go_ahead(): ...\ndef push(commit): ...\n"}).project.rebuild_matrix()
+    hook("UserPromptSubmit", prompt="round the invoice")
+    assert hook("UserPromptSubmit", prompt="Yes, go ahead!") == ""
+    hook("PostToolUse", tool_name="Read", tool_input={"file_path": str(shop.root / "shop/log.py")}, tool_use_id="a")
+    assert "pager.py" not in hook("UserPromptSubmit", prompt="commit this and push")
+    assert [event.task for event in spool.tail(shop.project.workspace)] == ["round the invoice"]
+    assert "pager.py" in hook("UserPromptSubmit", prompt="make the pager go ahead", session_id="two")
+
+
 def test_cursors_payload(shop, hook):
     shop.write({"shop/cart.py": PRINTS})
     common = {"conversation_id": "c", "cursor_version": "3", "cwd": "", "workspace_roots": [str(shop.root)]}

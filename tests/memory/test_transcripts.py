@@ -327,3 +327,11 @@ def test_a_matrix_that_cannot_be_rebuilt_still_forgets(shop, make_repo, home):
     shop.write({".stillroom/recall.toml": "alpha = 7"})
     assert "recall.toml" in other.cli("forget", memory.id).err
     assert [path for path in home.rglob("*") if path.is_file() and b"zygomorph" in path.read_bytes()] == []
+
+
+def test_work_after_a_bare_reply_belongs_to_the_task_before_it(shop, home, tmp_path):
+    read = ("Read", {"file_path": str(shop.root / "billing/totals.py")})
+    (log := tmp_path / "c1.jsonl").write_text(claude_lines(shop.root, PROMPT, "ok, do it", read))
+    shop.cli("import", "claude", str(log))
+    with open_database(home).reading() as connection:
+        assert [event.task for event in connection.execute(usage_events.select())] == [PROMPT]

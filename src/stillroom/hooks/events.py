@@ -42,13 +42,17 @@ def on_start(payload: Payload, session: Session) -> str:
 
 def on_prompt(payload: Payload, session: Session) -> str:
     from stillroom.hooks.usage import spool_calls
+    from stillroom.memory.replies import asks_to_deliver, is_reply
     from stillroom.source.secrets import mask
 
     session.begin()
     spool_calls(session)
-    session.task = task = mask(payload.text("prompt"))[:MAX_PROMPT]
-    project = project_at(payload.folder)
-    found = still_there(project.recall(task, budget=RECALL_TOKENS, build=False), project.workspace.root)
+    project, task = project_at(payload.folder), mask(payload.text("prompt"))[:MAX_PROMPT]
+    if is_reply(task):
+        return ""
+    session.task = task
+    planes = ["soul"] if asks_to_deliver(task) else []
+    found = still_there(project.recall(task, planes=planes, budget=RECALL_TOKENS, build=False), project.workspace.root)
     lines = [(f"{item.plane}:{item.id}", recalled_line(item)) for item in found if AGENTS_NOTE not in item.summary]
     return _news(session, payload, "stillroom recalls these as likely to matter to this task:", lines, RECALL_TOKENS)
 

@@ -11,6 +11,7 @@ from stillroom.memory.commands import command_names
 from stillroom.memory.consolidation import Consolidator
 from stillroom.memory.messages import message_id, store_messages
 from stillroom.memory.model import FAILED, Message
+from stillroom.memory.replies import is_reply
 from stillroom.memory.times import SECOND
 from stillroom.memory.transcripts.failures import find_failures
 from stillroom.memory.transcripts.model import Call, Conversation, Speech
@@ -33,7 +34,7 @@ def store_conversation(
             tasks[turn.key] = task
         elif (identity := message_id(namespace, turn.key)) not in forgotten:
             said.append(Message(identity, turn.role, mask(turn.text), turn.at))
-            task = task if turn.role == "assistant" else said[-1].text
+            task = task if turn.role == "assistant" or is_reply(said[-1].text) else said[-1].text
         elif turn.role != "assistant":
             task = ""
 
