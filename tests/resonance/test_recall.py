@@ -149,6 +149,19 @@ def test_rules_come_with_the_files_in_their_scope(shop):
     )
 
 
+def test_a_rule_that_the_task_names_goes_before_those_that_only_cover_its_files(shop):
+    project = shop.project
+    project.scan()
+    for title in ("Sort imports", "Name constants", "Annotate results", "Avoid lambdas"):
+        recipe = Recipe(id=title[:4].lower(), title=title, state="active", scope=Scope(paths=("billing",)))
+        write_agreed(project.workspace, recipe)
+    project.note("Never round an amount before the currency, the locale and the discount are known")
+    assert (
+        "Never round"
+        in project.recall("round the billing invoice total, tax rate and discount", planes=["soul"])[0].summary
+    )
+
+
 def test_a_note_is_recalled_until_it_is_forgotten_and_then_leaves_no_trace(shop, home):
     project = shop.project
     project.note("The staging server drops idle zebrafish connections")

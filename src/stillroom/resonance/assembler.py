@@ -108,7 +108,8 @@ class Assembler:
         if plane in ("memory", "soul"):
             attached = self._attachment[start:end]
             supported |= attached >= _LEAST_ATTACHMENT
-            scores = scores + attached
+            # Many rules cover a likely file, so one that the task's own words name goes before them.
+            scores = scores + attached + np.log1p(self._covered[start:end])
         places = supported.nonzero()[0]
         places = places[best_first(scores[places], quota + len(self._in_use))]
         return dict(zip((start + places).tolist(), _softmax(scores)[places].tolist(), strict=True))
