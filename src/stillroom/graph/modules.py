@@ -14,9 +14,9 @@ MANY_PACKAGES = 5
 SPLIT_ABOVE_SHARE_AMONG_MANY = 0.4
 """Where the authors have drawn many packages, those are the better description."""
 _TOOLING = (
-    r"^(\.[^/]+|scripts?|fuzz|hack|build|buildSrc|build-logic)/|(^|/)src/jmh\w*/"
+    r"^(\.[^/]+|scripts?|fuzz|hack|build|buildSrc|build-logic|fastlane)/|(^|/)src/jmh\w*/"
     r"|(^|/)([^/]+\.config\.[cm]?[jt]s|[^/]+\.gradle\.kts|Package(@.+)?\.swift|module-info\.java)$"
-    r"|^(setup\.py|noxfile\.py)$|^(crates/[^/]+/)?build\.rs$"
+    r"|^(setup\.py|noxfile\.py|configure\.py)$|\.rake$|^(crates/[^/]+/)?build\.rs$"
 )
 
 
