@@ -15,6 +15,7 @@ from stillroom.knowledge.dimensions import Dimension
 from stillroom.knowledge.recipe import SERVED, Recipe
 from stillroom.knowledge.wording import counts
 from stillroom.source.secrets import mask
+from stillroom.source.words import counted
 from stillroom.tools.reading import numbered
 from stillroom.tools.view import GraphView
 
@@ -135,7 +136,7 @@ def _excerpts(view: GraphView, entities: list[_Entity], size: int) -> Iterator[t
         if taken[entity.file] == EXCERPTS_A_FILE or (entity.file, entity.line) in shown:
             continue
         last = min(entity.end_line, entity.line + EXCERPT_LINES - 1)
-        used = f", used in {entity.users} other files, as at {entity.used_at}" if entity.users else ""
+        used = f", used in {counted(entity.users, 'other file')}, as at {entity.used_at}" if entity.users else ""
         rest = [f"… to line {entity.end_line}"] * (last < entity.end_line)
         code = numbered(view.lines(entity.file), entity.line, last)
         text = "\n".join([f"{entity.file}: {entity.name}{used}", *code, *rest, ""])

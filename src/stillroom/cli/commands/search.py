@@ -31,7 +31,8 @@ def command(text: tuple[str, ...], limit: int, everything: bool, as_json: bool) 
     if not hits:
         click.echo("Nothing matches.", err=True)
     for hit in hits:
-        memory, in_full, words = hit.memory, hit.id == query, " ".join(hit.text.split())
+        said = hit.text.partition("\n")[0] if hit.kind == "recipe" else hit.text
+        memory, in_full, words = hit.memory, hit.id == query, " ".join(said.split())
         labels = [memory.type, memory.phase, "" if memory.state == "active" else memory.state] if memory else [hit.kind]
         click.echo(printable(f"{hit.id}  {', '.join(filter(None, labels))}"))
         click.echo(

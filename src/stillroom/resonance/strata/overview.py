@@ -3,6 +3,7 @@
 import msgspec
 
 from stillroom.errors import StillroomError
+from stillroom.knowledge.stored import list_recipes
 from stillroom.memory.model import FAILED, FIXED, PHASES, USER, Memory
 from stillroom.memory.records import active_memories
 from stillroom.resonance.log import all_usage
@@ -55,6 +56,7 @@ def read_strata(workspace: Workspace, months: int) -> Strata:
     memories = sorted(active_memories(database, [repository, USER]), key=lambda memory: -memory.said_at)
     solutions = {memory.follows: memory.id for memory in memories if memory.phase == "solved"}
     texts = {node("soul", memory.id): memory.text for memory in memories}
+    texts |= {node("soul", recipe.id): recipe.title for recipe in list_recipes(workspace)}
 
     def entry(memory: Memory) -> Entry:
         cluster = cluster_of.get(node("memory", memory.id), UNCLUSTERED)
