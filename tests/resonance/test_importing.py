@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 
@@ -92,3 +93,10 @@ def test_a_named_skill_folder_is_read_at_each_rebuild_until_it_is_removed(make_r
     assert repo.cli("import", "skills", str(skills.root), "--remove").code == 0
     assert recalled(repo, "PDF") == []
     assert repo.cli("import", "skills", "missing").code == 2
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs a name that is not UTF-8")
+def test_a_skill_whose_folder_is_named_in_another_encoding_is_read(make_repo):
+    repo, skills = make_repo({"a.py": ""}), make_repo({"caf\udce9/SKILL.md": "Brew coffee"}, "skills", git=False)
+    repo.project.import_skills(skills.root)
+    assert recalled(repo, "brew coffee") == ["caf?"]

@@ -50,12 +50,12 @@ def read_skills(paths: Iterable[Path], skipped: dict[str, str]) -> list[Skill]:
     for path in paths:
         try:
             if path.stat().st_size > MAX_SKILL_BYTES:
-                skipped[str(path)] = f"larger than {MAX_SKILL_BYTES:,} bytes"
+                skipped[_text(str(path))] = f"larger than {MAX_SKILL_BYTES:,} bytes"
             # What stillroom exported only repeats the rules.
             elif not ("stillroom" in (text := read_text(path)) and says_it_is_generated(text)):
-                skills.append(_parse(text, path.parent.name))
+                skills.append(_parse(text, _text(path.parent.name)))
         except OSError as error:
-            skipped[str(path)] = f"unreadable: {error.strerror}"
+            skipped[_text(str(path))] = f"unreadable: {error.strerror}"
     return skills
 
 
