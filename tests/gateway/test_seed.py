@@ -164,3 +164,12 @@ def test_times_in_seconds_are_pointed_out(tmp_path):
         rounds = [[{"role": "user", "content": "Hello.", "timestamp": timestamp}]]
         (tmp_path / "f.json").write_text(json.dumps([{"sessionKey": "a", "conversations": rounds}]))
         assert len(load_fixture(tmp_path / "f.json").warnings) == warnings
+
+
+def test_an_unknown_key_is_named_with_the_nearest(tmp_path):
+    path, message = tmp_path / "fixture.json", {"role": "user", "content": "Hello", "timestmap": 1}
+    path.write_text(json.dumps([{"sessionKey": "a", "sessionID": "b", "conversations": [[message]]}]))
+    assert load_fixture(path).warnings == [
+        "[session] 'sessionID' is unknown, and is ignored; did you mean sessionId?",
+        "[message] 'timestmap' is unknown, and is ignored; did you mean timestamp?",
+    ]

@@ -19,6 +19,28 @@ def test_an_id_survives_a_move_but_not_a_copy(make_repo, tmp_path):
     assert key(shutil.copytree(moved, tmp_path / "copy" / "orchard")) == "orchard-2"
 
 
+def test_another_repository_at_a_known_path_gets_its_own_id(make_repo, tmp_path):
+    place = make_repo({"a.py": ""}, "orchard").root
+    assert key(place) == "orchard"
+    aside = place.rename(tmp_path / "aside")
+    make_repo({"b.py": ""}, "stranger").root.rename(place)
+    assert key(place) == "orchard-2"
+    assert key(aside) == "orchard"
+
+
+def test_a_new_shallow_clone_and_a_broken_setting_keep_the_id(make_repo, tmp_path):
+    source, place = make_repo({"a.py": ""}, "source"), tmp_path / "orchard"
+    for number in range(2):
+        source.write({"a.py": f"x = {number}\n"}).git("commit", "-am", "Change")
+        shutil.rmtree(place, ignore_errors=True)
+        source.git("clone", "--depth=1", source.root.as_uri(), str(place))
+        assert key(place) == "orchard"
+    settings = place / ".git" / "config"
+    for text in ("[broken", settings.read_text()):
+        settings.write_text(text)
+        assert key(place) == "orchard"
+
+
 def test_worktrees_share_the_id_and_have_their_own_graph(make_repo, tmp_path):
     repo = make_repo({"a.py": ""}, "orchard")
     main = repo.project

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -13,11 +13,15 @@ from stillroom.gateway.contract import MAX_BATCH, MAX_BODY_BYTES, MAX_CONTENT, M
 from stillroom.memory.model import Role
 from stillroom.memory.times import format_time, now, parse_time
 from stillroom.source.text import read_text
+from stillroom.source.words import nearest
 from stillroom.store.snapshots import fingerprint
 
 AUTO_FILL_STEP = 100
 MAX_FIXTURE_BYTES = 1 << 30
 _ADDED_BYTES_A_MESSAGE = 120
+_SESSION_KEYS = {"sessionKey", "sessionId", "conversations"}
+_MESSAGE_KEYS = {"role", "content", "timestamp"}
+_UNKNOWN_KEYS_NAMED = 5
 
 Round = list[dict[str, str]]
 """The messages of one `conversation/add`."""
@@ -67,6 +71,8 @@ def load_fixture(path: Path, session_key: str | None = None, strict: bool = Fals
     sessions, warnings, seen = [], [], Counter[str]()
     if in_seconds := next((m["timestamp"] for _, m in _messages(given) if _is_in_seconds(m.get("timestamp"))), None):
         warnings.append(f"[message] timestamp {in_seconds} is read as milliseconds, in 1970; multiply seconds by 1000")
+    warnings += _unknown_keys("session", given, _SESSION_KEYS)
+    warnings += _unknown_keys("message", (message for _, message in _messages(given)), _MESSAGE_KEYS)
     for index, session in enumerate(given):
         if not session["conversations"]:
             warnings.append(f"[session] session {index}: it has no rounds, and is skipped")
@@ -80,6 +86,13 @@ def load_fixture(path: Path, session_key: str | None = None, strict: bool = Fals
         ]
         sessions.append(Session(session["sessionKey"], name, rounds))
     return Fixture(sessions, "kept" if timed else "filled in" if auto_fill else "the time of sending", warnings)
+
+
+def _unknown_keys(layer: str, objects: Iterable[dict[str, Any]], known: set[str]) -> list[str]:
+    unknown = sorted({key for each in objects for key in each} - known)[:_UNKNOWN_KEYS_NAMED]
+    return [
+        f"[{layer}] {key[:40]!r} is unknown, and is ignored; did you mean {nearest(key, known)}?" for key in unknown
+    ]
 
 
 def _parse(path: Path) -> Any:

@@ -2,10 +2,11 @@
 
 import os
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from stillroom.errors import UsageError
+from stillroom.source.ancestry import GitAncestry
 from stillroom.source.git import GitError, git, resolve_commit
 from stillroom.source.paths import is_utf8, resolved
 from stillroom.store.home import home_folder
@@ -33,7 +34,7 @@ class Workspace:
             raise UsageError(f"{path} has a name that is not UTF-8; rename it")
         if checkout := _git_checkout(path):
             root, anchor = checkout
-            return cls(root, home, registry.identify(root, anchor, cache(lambda: _first_commit(root))))
+            return cls(root, home, registry.identify(root, anchor, GitAncestry(root, anchor)))
         # Only a folder that was scanned claims its subfolders; one where a command merely ran does not.
         scanned = {
             root: identity
@@ -42,7 +43,7 @@ class Workspace:
             if root == path or cls(root, home, identity).snapshots.pointer("graph").history
         }
         root = max(scanned, key=lambda known: len(known.parts), default=path)
-        return cls(root, home, registry.identify(root, root, lambda: None))
+        return cls(root, home, registry.identify(root, root, None))
 
     @classmethod
     def named(cls, key: str, home: Path | None = None) -> "Workspace":
@@ -97,8 +98,3 @@ def _is_ignored(root: Path, path: Path) -> bool:
     except GitError:
         return False
     return True
-
-
-def _first_commit(root: Path) -> str | None:
-    head = resolve_commit(root)
-    return git(root, "rev-list", "--max-parents=0", "--first-parent", head).decode().split()[-1] if head else None

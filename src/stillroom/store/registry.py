@@ -2,9 +2,10 @@
 
 import os
 import re
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Protocol
 
 import msgspec
 
@@ -22,6 +23,24 @@ class Repository(msgspec.Struct):
     first_commit: str | None = None
     trees: dict[str, str] = {}
     """Working tree name to its root; the first one seen is `MAIN_TREE`."""
+    origin: str = ""
+    stamp: str = ""
+
+
+class Ancestry(Protocol):
+    """What git says of a repository. Only the stamp is free."""
+
+    stamp: str
+    """It changes at least whenever the git directory is made anew."""
+
+    @property
+    def first_commit(self) -> str | None: ...
+
+    @property
+    def origin(self) -> str:
+        """A hash of where it was cloned from; empty if from nowhere."""
+
+    def holds(self, commit: str) -> bool: ...
 
 
 class Identity(msgspec.Struct, frozen=True):
@@ -61,15 +80,25 @@ class Registry:
             for tree, root in repository.trees.items()
         }
 
-    def identify(self, root: Path, anchor: Path, first_commit: Callable[[], str | None]) -> Identity:
-        """The identity of a working tree, which is registered on first sight."""
-        for name, repository in self.repositories().items():
-            if repository.anchor == str(anchor) and (repository.first_commit or not first_commit()):
-                for tree, known_root in repository.trees.items():
-                    if known_root == str(root):
-                        return Identity(name, tree)
-        with self._editing() as repositories:
-            return _register(repositories, root, anchor, first_commit())
+    def identify(self, root: Path, anchor: Path, ancestry: Ancestry | None) -> Identity:
+        """The identity of a working tree, which is registered on first sight. A plain folder has no ancestry."""
+        unchanged = None
+        for name, known in self.repositories().items():
+            for tree, known_root in known.trees.items() if known.anchor == str(anchor) else ():
+                if known_root != str(root):
+                    continue
+                if not ancestry or (
+                    known.stamp == ancestry.stamp and (known.first_commit or not ancestry.first_commit)
+                ):
+                    return Identity(name, tree)
+                unchanged = Identity(name, tree) if _is_same(known, ancestry) else None
+        try:
+            with self._editing() as repositories:
+                return _register(repositories, root, anchor, ancestry)
+        except (OSError, StillroomError):
+            if unchanged:  # A reader needs no room to write.
+                return unchanged
+            raise
 
     def adopt(self, roots: Mapping[Identity, Path]) -> None:
         """Take over the names that other machines gave, so that a repository has one name on all of them."""
@@ -93,7 +122,20 @@ class Registry:
                 os.fsync(file.fileno())  # Earned data is filed under these names, so they must outlive a power cut.
 
 
-def _register(repositories: dict[str, Repository], root: Path, anchor: Path, first_commit: str | None) -> Identity:
+def _is_same(known: Repository, found: Ancestry) -> bool:
+    """A shallow clone lacks the first commit, and is known by its origin. Without commits, nothing can be told."""
+    if not known.first_commit or not found.first_commit:
+        return True
+    return found.holds(known.first_commit) or known.origin == found.origin != ""
+
+
+def _register(repositories: dict[str, Repository], root: Path, anchor: Path, ancestry: Ancestry | None) -> Identity:
+    first_commit = ancestry.first_commit if ancestry else None
+    for former in repositories.values():
+        if ancestry and former.anchor == str(anchor) and not _is_same(former, ancestry):
+            # Another has taken its place. It keeps its id and memories, for when it is seen again.
+            former.anchor, former.trees = f"{anchor} (replaced)", {}
+
     def same_place(repository: Repository) -> bool:
         # `git init` in a known plain folder moves the anchor into it.
         return repository.anchor in (str(anchor), str(root))
@@ -104,7 +146,9 @@ def _register(repositories: dict[str, Repository], root: Path, anchor: Path, fir
     known = (name for test in (same_place, moved_here) for name, found in repositories.items() if test(found))
     name = next(known, None) or _unused_name(anchor.parent.name if anchor.name == ".git" else root.name, repositories)
     repository = repositories.setdefault(name, Repository(str(anchor)))
-    repository.anchor, repository.first_commit = str(anchor), first_commit
+    repository.anchor = str(anchor)
+    if ancestry and (first_commit or not repository.first_commit):
+        repository.first_commit, repository.origin, repository.stamp = first_commit, ancestry.origin, ancestry.stamp
     trees = repository.trees
     tree = next((tree for tree, known_root in trees.items() if known_root == str(root)), None)
     if tree is None:
