@@ -94,7 +94,9 @@ for words in {commands!r}:
 def test_on_a_full_disk_readers_go_on_and_a_writer_says_why_not(app, room):
     app.write({"app/stock.py": "print(1)\n"})
     limit = f"resource.setrlimit(resource.RLIMIT_FSIZE, ({room}, {room}))"
-    checked, recalled, scanned, noted = in_a_child(app, limit, [("guard",), READERS[4], ("scan",), ("note", "Lost")])
+    commands = [("guard",), READERS[4], ("search", "warehouse"), ("scan",), ("note", "Lost")]
+    checked, recalled, searched, scanned, noted = in_a_child(app, limit, commands)
+    assert "warehouse" in searched[1]
     assert "app/stock.py:1" in checked[1]
     assert "app/invoice.py" in recalled[1]
     assert "check that its disk has room" in scanned[2]

@@ -1,12 +1,13 @@
 """One search over memories, recipes and raw messages."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Literal
 
 import msgspec
 import sqlalchemy as sa
 
-from stillroom.errors import UsageError
+from stillroom.errors import StillroomError, UsageError
 from stillroom.knowledge.recipe import SERVED
 from stillroom.knowledge.stored import list_recipes
 from stillroom.memory.embeddings import Embedder
@@ -65,8 +66,10 @@ def search_everything(
     hits = [
         msgspec.structs.replace(hit, score=round(score, 4)) for score, hit in ranked if score or hit.kind != "recipe"
     ][:limit]
-    with database.writing() as connection:
-        mark_used(connection, [hit.id for hit in hits if hit.memory], now())
+    if used := [hit.id for hit in hits if hit.memory]:
+        with suppress(StillroomError), database.writing() as connection:  # An answer needs no room to write.
+            mark_used(connection, used, now())
+    with database.reading() as connection:
         return [_with_sources(connection, hit) for hit in hits]
 
 
