@@ -45,7 +45,7 @@ CASES = {
         "src/m#.ts",
         "import { Grid } from 'kit'\n",
         "import { Grid } from 'another-kit'\n",
-        "not a namesake from another library",
+        "such as `Grid` or `Panel`",
     ),
     "variant": ({}, "src/m#.ts", "import { a } from 'kit/v3'\n", "import { a } from 'kit'\n", "Import from `kit/v3`"),
     "layering": (
@@ -276,6 +276,7 @@ def test_guidance_without_a_check(mined):
     [
         ({"a.rs": "", ".gitlab-ci.yml": "- cargo fmt --all -- --check\n"}, "Format with `cargo fmt --all`"),
         ({"A.java": "", "pom.xml": "", ".gitlab-ci.yml": "- mvn -X verify -B\n"}, "Run the tests with `mvn verify`"),
+        ({"a.dart": "", ".gitlab-ci.yml": '- "dart format --output=none ."\n'}, "Format with `dart format .`"),
         ({"a.py": "", "scripts/test": "#!/bin/sh\npytest\n"}, "Run the tests with `scripts/test`"),
         (
             {"a.go": "package a", "Makefile": "lint:\n\tgolint\n", ".golangci.yml": "linters:\n"},
@@ -317,3 +318,14 @@ def test_a_java_catch_of_everything_is_a_broad_one(mined):
     text = "class A { void f() { try {} catch (Exception e) {}\n try {} catch (B | C e) {} } }"
     broad = Recipe(id="broad", title="Catch less", check=FactCheck(forbid={"style": "broad"}))
     assert tallies(mined({"A.java": text}).sources, [broad])[0].exceptions == [("A.java", 1)]
+
+
+@pytest.mark.parametrize(
+    ("files", "words"),
+    [
+        (many("lib/m#.rb", "module Shop\nend\n") | {"lib/v.rb": "module Shop\n  def release; end\nend\n"}, "release"),
+        (many("tests/M#Tests.cs", "class M#Tests { void A() { x.ShouldBeTrue(); } }"), "Shouldly"),
+    ],
+)
+def test_what_only_looks_like_a_convention(mined, files, words):
+    assert not mined(files).about(words)

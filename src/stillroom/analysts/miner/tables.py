@@ -66,6 +66,8 @@ class Rivals(Entry, kw_only=True):
     """What is never recommended."""
     own: str = ""
     """A regular expression for the names of in-house code that does the same job, or a key of `Tables.own`."""
+    needs: dict[str, str] = {}
+    """For a pattern that any method of that name would fit, the library that must be there for it to win."""
     exact: bool = False
     """A name does not stand for its members too."""
     exclusive: bool = True

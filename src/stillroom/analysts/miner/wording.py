@@ -47,7 +47,8 @@ def located(names: Sequence[str], family: str, joiner: str = "or") -> str:
     """In-house names, with the file to find them in unless the name gives it away."""
     labels = list(dict.fromkeys(shown(name, family) for name in names))
     home = home_of(names[0])
-    is_plain = labels[0].strip("`").partition(".")[0] == home.rpartition("/")[2].partition(".")[0]
+    # Every test framework has a `TestCase` too.
+    is_plain = "TestCase" != labels[0].strip("`").partition(".")[0] == home.rpartition("/")[2].partition(".")[0]
     return listed(labels, joiner) + ("" if is_plain and labels[0][1].isupper() else f" from {place(home)}")
 
 

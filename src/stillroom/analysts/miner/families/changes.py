@@ -21,6 +21,7 @@ _MAX_BASE_RATE = 0.15
 _RECENT_COMMITS = 200
 _LOG_SHARE = 0.5
 PROSE = (".md", ".rst", ".txt", ".mdx")
+_HEADER = re.compile(r"\.h(h|pp|xx)?$")
 _HOUSEKEEPING = re.compile(
     r"(?i)\b(bump|release|upgrade|prepare|version|deps|dependencies|copyright|typo|lint|format)\b|^v?\d+\.\d+"
 )
@@ -86,6 +87,8 @@ def _is_news(codebase: Codebase, path: str, other: str, share_of_other: float) -
         or CHANGELOG.search(other)
         or path.endswith(PROSE)
     ):
+        return False
+    if _HEADER.search(path) or _HEADER.search(other):  # As in all C.
         return False
     is_same_kind = role != "generated" and other.rpartition(".")[2] == path.rpartition(".")[2]
     shorter, longer = sorted((basename(file).partition(".")[0] for file in (path, other)), key=len)

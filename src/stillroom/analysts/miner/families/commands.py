@@ -50,9 +50,9 @@ _TOOLS = {
     "swift": {"test": r"^swift test", "lint": r"\bswiftlint\b", "format": r"\bswift.?format\b"},
     "csharp": {"test": r"^dotnet test", "format": r"^dotnet format"},
     "dart": {"test": r"^(dart|flutter) test", "lint": r"^(dart|flutter) analyze", "format": r"^dart format"},
-    "ruby": {"test": r"\b(rspec|rails test)\b", "lint": r"\brubocop\b"},
-    "php": {"test": r"\b(phpunit|pest)\b", "types": r"\b(phpstan|psalm)\b"},
-    "c": {"test": r"^ctest\b", "build": r"^cmake --build"},
+    "ruby": {"test": r"\b(rspec|rails test)\b|^bundle exec rake( test| spec)?$", "lint": r"\brubocop\b"},
+    "php": {"test": r"\b(phpunit|pest)\b", "lint": r"\bphpcs\b", "types": r"\b(phpstan|psalm)\b"},
+    "c": {"test": r"^ctest\b"},
 }
 """For each family of languages, what a line in CI that does a job looks like."""
 _GOLANGCI = "golangci-lint run"
@@ -88,17 +88,23 @@ _RUNNERS = (
 """The family that it serves, a file at the root, how that declares a task, and how one is run."""
 MANAGERS = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn", "bun.lock": "bun", "bun.lockb": "bun"}
 CI = re.compile(r"\.github/workflows/[^/]+\.ya?ml|\.gitlab-ci\.yml|\.circleci/config\.yml")
-_CI_LINE = re.compile(r"^[ \t]*(?:- )?(?:run: +)?([\w./][\w ./:=,@+'\"*-]{3,110})$", re.MULTILINE)
+_CI_LINE = re.compile(
+    r"^[ \t]*(?:- )?(?:run: +)?(?P<q>\"?)"
+    r"(?P<typed>[\w./][\w ./:=,@+'\"*-]{3,110})(?P=q)$",
+    re.MULTILINE,
+)
 _NOT_A_RUN = re.compile(
-    r"^[\w-]+:( |$)|\b(install|add|echo|setup)\b|^\S+=| :[\w-]+:|--(ignored|no-run|version|doc|activate-profiles)\b"
+    r"^[\w-]+:( |$)|\b(install|add|echo|setup)\b|^\S+=| :[\w-]+:|--(ignored|run-skipped|no-run|version|doc|activate-profiles)\b"
 )
 _FOR_CI = re.compile(
     r" (-[BXVv]|-ntp|-r a|-p pytest_cov|--file pom\.xml|--durations[ =]\d+"
     r"|--(batch-mode|update-snapshots|no-transfer-progress|verbose|trace-config|hide-progress-bar|no-fail-fast)"
-    r"|--(no-daemon|stacktrace|scan)|--?(cov|junit|colou?r|output-format)[\w-]*(=\S+)?)(?= |$)"
+    r"|--(no-daemon|stacktrace|scan)|--?(cov|junit|colou?r|output-format|test-randomize)[\w-]*(=\S+)?)(?= |$)"
 )
 """Options that serve only a log or a report."""
-_ONLY_CHECKS = re.compile(r"( --)? (--check|--diff|--verify-no-changes|--set-exit-if-changed|--lint|-l|-d)(?= |$)")
+_ONLY_CHECKS = re.compile(
+    r"( --)? (--check|--diff|--output=none|--verify-no-changes|--set-exit-if-changed|--lint|-l|-d)(?= |$)"
+)
 _SCRIPT = re.compile(r"(?:scripts?|bin|hack)/([\w-]+)(?:\.sh)?")
 _MAIN_WORKFLOW = re.compile(r"/(ci|tests?|build|main|checks?|lint\w*|shared)\.ya?ml$")
 
@@ -147,7 +153,8 @@ def _ci_lines(codebase: Codebase) -> Iterator[tuple[str, Evidence]]:
     for path in sorted(filter(CI.fullmatch, codebase.paths), key=lambda path: not _MAIN_WORKFLOW.search(path)):
         text = codebase.text(path)
         for found in _CI_LINE.finditer(text):
-            is_command = " " in found[1] or "run:" in found[0]
-            is_elsewhere = "mvn" in found[1] and "pom.xml" not in codebase.paths
-            if is_command and not is_elsewhere and not _NOT_A_RUN.search(found[1]):
-                yield _FOR_CI.sub("", found[1].strip()), cited(path, found)
+            typed = found["typed"].strip()
+            is_command = " " in typed or "run:" in found[0]
+            is_elsewhere = "mvn" in typed and "pom.xml" not in codebase.paths
+            if is_command and not is_elsewhere and not _NOT_A_RUN.search(typed):
+                yield _FOR_CI.sub("", typed), cited(path, found)

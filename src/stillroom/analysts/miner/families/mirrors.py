@@ -165,12 +165,13 @@ def _origins(corpus: Corpus, origins: dict[str, Counter[str]], in_tables: set[st
                 settled[name] = counts[name]
     if len(names := ranked(settled)[:_MAX_NAMES]) > 1:
         members = [last_name(name) for name in names]
+        examples = listed([code(member) for member in members[:2]], "or")
         yield Claim(
             family="mirror",
             subject="origins",
             dimension=dimension_of(corpus, "idiom"),
-            do="import a much-used name from where the other files do",
-            instead_of="a namesake from another library",
+            do=f"import a much-used name, such as {examples}, from where the other files do",
+            dont="take a namesake from another library",
             why=f"Each of {listed([code(member) for member in members], limit=5)} always comes from one place.",
             weight=0.16,
             check=FactCheck({"kind": "import"}, {"name": names}, {"name": [f"*.{member}" for member in members]}),

@@ -133,7 +133,15 @@ def _no_dependencies(codebase: Codebase) -> Iterator[Recipe]:
         size = sum(corpus.packages[part] is package for part in corpus.by_role["source"])
         needs = [dependency for dependency in package.dependencies if not dependency.development]
         is_main = not package.folder and size >= max(_SIZEABLE, len(corpus.by_role["source"]) / 2)
-        if is_main and not needs and corpus.family in ("javascript", "swift"):
+        # An app bundles what it calls its development dependencies.
+        modules = [one.name + rest for one in package.dependencies for rest in ("", "/*")]
+        shipped = (corpus.paths[part] for part in corpus.meeting({"module": modules}) & corpus.by_role["source"])
+        if (
+            is_main
+            and not needs
+            and corpus.family in ("javascript", "swift")
+            and not any(path.startswith("src/") for path in shipped)
+        ):
             do, why = f"keep {code(package.name)} free of runtime dependencies", f"Its {size} files do without any."
             yield _recipe("no dependencies", do, why, 0.7, Evidence(package.manifest, 1))
 

@@ -50,7 +50,7 @@ def claims_in(corpus: Corpus, group: Rivals, told: Collection[str] = ()) -> Iter
     """One for each option that is in use and may win."""
     users = _users(corpus, group)
     for text in (*group.options, *group.usual):
-        if len(users[text]) >= group.bar.files:
+        if len(users[text]) >= group.bar.files and _is_there(corpus, group.needs.get(group.choices[text].patterns[0])):
             winner = group.choices[text]
             beaten = [other for other in users if other != text and (group.exclusive or other not in group.options)]
             if not beaten:
@@ -61,6 +61,11 @@ def claims_in(corpus: Corpus, group: Rivals, told: Collection[str] = ()) -> Iter
             claim = _claim(corpus, group, winner, others, seen, surprise, told)
             is_library = text in group.options and group.trait == "name" and "<" not in winner.patterns[0]
             yield replace(claim, within=_only_package(corpus, users[text])) if is_library else claim
+
+
+def _is_there(corpus: Corpus, library: str | None) -> bool:
+    declared = (one.name for package in corpus.codebase.sources.declared[0] for one in package.dependencies)
+    return not library or bool(corpus.having("module", library)) or library in declared
 
 
 def _only_package(corpus: Corpus, users: set[int]) -> str:

@@ -19,6 +19,7 @@ from stillroom.knowledge.recipe import Recipe
 _MAX_SHARE_ELSEWHERE = 0.3
 _POPULATIONS: tuple[tuple[Role, str], ...] = (("source", "type"), ("source", "function"), ("test", "type"))
 _SAMPLE = 12
+_DIRECT = 3
 _ELIGIBLE: dict[str, Condition] = {
     "type": {"form": ["class", "struct"]},
     "folder": {"form": ["class", "struct", "protocol"], "visibility": "public", "level": "top"},
@@ -121,16 +122,15 @@ def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, values: list[
     table, shared = corpus.table, _SHARED[kind, trait]
     everyone: Condition = {"kind": kind} | _ELIGIBLE.get(kind, {}) | _ELIGIBLE.get(trait, {})
     rows = _rows(corpus, role, everyone)
+    namespaces = table.select({"modifier": "module"})
     for value in values:
         pair = f"{trait}={value}"
-        members = rows.intersection(table.index[pair])
+        members = rows.intersection(table.index[pair]).difference(namespaces)
         if len(table.parts_with(members)) < _BAR.files:
             continue
-        if (
-            trait == "prefix"
-            and len({name for row in members for name in corpus.values_at(row, "declares")}) < _BAR.files
-        ):
-            continue  # One method of an interface, many times over.
+        names = {name for row in members for name in corpus.values_at(row, "declares")}
+        if len(names) < _BAR.files and trait in ("prefix", "folder"):
+            continue  # One method of an interface many times over, or one type opened again and again.
         is_scattered = (
             trait == "folder"
             and len({corpus.paths[part].partition(f"{value}/")[0] for part in table.parts_with(members)}) > 1
@@ -146,9 +146,12 @@ def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, values: list[
                 elsewhere = len(rows.intersection(table.index[other])) - count
                 share = _FIRST_LOOK if other == "documented=yes" else _MAX_SHARE_ELSEWHERE
                 if elsewhere <= share * (len(rows) - len(members)):
-                    candidates.append((-count if other.startswith("says=") else elsewhere, other))
+                    direct = len(corpus.meeting({"kind": "supertype", "name": other.removeprefix("extends=")}))
+                    if direct < _DIRECT and other.startswith("extends=") and OWN in other:
+                        continue  # A root that nobody derives from by name.
+                    candidates.append((-count if other.startswith("says=") else elsewhere, -direct, other))
         told = set()
-        for _, other in sorted(candidates):  # Of several bases or decorators, the most telling.
+        for *_, other in sorted(candidates):  # Of several bases or decorators, the most telling, then the nearest.
             if (name := other.partition("=")[0]) not in told:
                 claim = _claim(corpus, role, everyone | {trait: value}, kind, pair, other)
                 for recipe in settle(corpus, claim):

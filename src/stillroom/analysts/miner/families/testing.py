@@ -56,7 +56,8 @@ def _helpers(corpus: Corpus, tests: set[int]) -> Iterator[Recipe]:
             name for name in bases if len(corpus.meeting({"extends": name, "declares": _TEST_CLASSES})) >= _FROM_FILES
         ]
         # A type or function says more than one of a type's methods.
-        names.sort(key=lambda name: "." in name.rpartition(OWN)[2])
+        names = [name for name in names if "." not in name.rpartition(OWN)[2]] or names
+        names = [name for name in names if name.rpartition(".")[0] not in names]
         folder, whose = _corner(corpus, {"name": bases or names[:3]}, tests)
         yield from _doubles(corpus, names[0])
         if bases:
