@@ -7,11 +7,14 @@ from stillroom.knowledge.consolidation import Consolidated, consolidate
 from stillroom.knowledge.stored import write_knowledge
 from stillroom.memory import upkeep
 from stillroom.resources.bootstrap import Bootstrap
-from stillroom.resources.cells import CELLS, current_cells, due_dimensions, finished_cells
+from stillroom.resources.cells import CELLS, current_cells, due_dimensions, finished_cells, plan_of
 from stillroom.resources.claude import failed_dimensions, memories_from
 from stillroom.resources.inputs import source_stamp
 from stillroom.store.roster import Roster
 from stillroom.store.snapshots import Snapshot, fingerprint
+
+_PARTLY_CURRENT = "partial"
+"""It equals no tree's stamp, so the dimensions that were left out still count as due."""
 
 
 def publish_knowledge(bootstrap: Bootstrap) -> tuple[Snapshot, Consolidated, upkeep.Consolidated]:
@@ -40,10 +43,11 @@ def complete(bootstrap: Bootstrap) -> None:
     finished = {cell.dimension for cell in finished_cells(bootstrap)} - failed.keys()
     why = "".join(f" ({reason})" for reason in list(failed.values())[-1:])
     unfilled = [dimension for dimension in due_dimensions(bootstrap) if dimension not in finished]
+    is_whole = {each.id for tier in plan_of(bootstrap).tiers for each in tier} <= {*finished, *unfilled}
     Roster(workspace.home).update(
         workspace.identity.key,
         bootstrap.ticket.token,
         state="completed_with_errors" if unfilled else "completed",
         problem=f"not filled: {', '.join(unfilled)}{why}" if unfilled else "",
-        stamp=source_stamp(workspace, bootstrap.ticket.stamp),
+        stamp=source_stamp(workspace, bootstrap.ticket.stamp) if is_whole else _PARTLY_CURRENT,
     )

@@ -151,6 +151,7 @@ def test_a_failed_dimension_costs_only_itself(make_shop, instance, unreliable):
     report = shop.project.bootstrap(dimensions=["Architecture", "agent-guidelines"])
     assert unreliable.asked == tuple(report.dimensions) == ("architecture", "agent-guidelines")
     assert {recipe.dimension for recipe in report.recipes} >= others | {LOGGING}
+    assert any("since the last bootstrap" in fault.problem for fault in shop.project.status().faults)
 
 
 def test_a_file_saved_during_the_run_is_read_as_saved(make_shop):

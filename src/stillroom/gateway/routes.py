@@ -11,14 +11,14 @@ from starlette.exceptions import HTTPException
 
 from stillroom.gateway import shapes
 from stillroom.gateway.worker import Worker
-from stillroom.memory import editing, forgetting, messages, profile, records, scenes
+from stillroom.memory import editing, messages, profile, records, scenes
 from stillroom.memory.embeddings import Embedder
 from stillroom.memory.memory_search import search_memories
 from stillroom.memory.message_search import search_messages
 from stillroom.memory.model import Memory, Message, Window
 from stillroom.memory.pipeline import LAYERS
 from stillroom.memory.times import now, parse_time
-from stillroom.resonance.strata.intake import republish
+from stillroom.resonance.strata.intake import forget_everywhere, republish
 from stillroom.store.database import Database
 from stillroom.store.tables.memory import memories
 
@@ -144,11 +144,11 @@ def update_item(service: Service, body: shapes.UpdateItem) -> shapes.UpdatedItem
 @route("atomic/delete")
 def delete_items(service: Service, body: shapes.DeleteItems) -> shapes.Deleted:
     """Forget memories, in scenes, the profile and recall too."""
-    with service.database.writing() as connection:
-        deleted = forgetting.forget_memories(connection, service.namespace, body.ids)
-    if deleted:
-        republish(service.home, [service.namespace], purge=True)
-    return shapes.Deleted(deleted_count=deleted)
+    with service.database.reading() as connection:
+        known = [name for name in dict.fromkeys(body.ids) if records.find_memory(connection, [service.namespace], name)]
+    if known:
+        forget_everywhere(service.home, [service.namespace], known, with_messages=False)
+    return shapes.Deleted(deleted_count=len(known))
 
 
 @route("scenario/ls")

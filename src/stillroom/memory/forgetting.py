@@ -41,7 +41,7 @@ def forget(home: Path, namespaces: Sequence[str], ids: Sequence[str], with_messa
             sources = [source for memory in remembered for source in sources_of(connection, memory)]
             drawn_from = [each.source.partition("#")[0] for each in sources if each.session]
             said = _forget_messages(connection, namespace, [*ids, *drawn_from] if with_messages else ids)
-            forget_memories(connection, namespace, ids)
+            _forget_memories(connection, namespace, ids)
             phrases.update(map(mask, said.values()), (source.quote for source in sources))
             forgotten.deleted.extend([*(memory.id for memory in remembered), *said])
             forgotten.kept_messages.extend(name for name in dict.fromkeys(drawn_from) if name not in said)
@@ -56,7 +56,7 @@ def forget(home: Path, namespaces: Sequence[str], ids: Sequence[str], with_messa
     return forgotten
 
 
-def forget_memories(connection: sa.Connection, namespace: str, ids: Sequence[str]) -> int:
+def _forget_memories(connection: sa.Connection, namespace: str, ids: Sequence[str]) -> None:
     """Delete memories with their quotes, index entries and vectors, and their words in tasks, scenes and profile."""
     gone = read_memories(connection, SELECT_MEMORIES.where(memories.c.namespace == namespace, memories.c.id.in_(ids)))
     found = [memory.id for memory in gone]
@@ -75,7 +75,6 @@ def forget_memories(connection: sa.Connection, namespace: str, ids: Sequence[str
     remove_empty_scenes(connection, namespace)
     if gone:
         refresh_profile(connection, namespace)
-    return len(gone)
 
 
 def _forget_messages(connection: sa.Connection, namespace: str, ids: Sequence[str]) -> dict[str, str]:

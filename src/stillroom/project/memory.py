@@ -56,9 +56,10 @@ class Memories(ProjectBase):
 
     def forget(self, *ids: str, with_messages: bool = False) -> Forgotten:
         """Delete memories or messages for good, from every index too."""
+        from stillroom.memory.namespaces import namespaces_of
         from stillroom.resonance.strata.intake import forget_everywhere
 
-        return forget_everywhere(self.workspace, ids, with_messages)
+        return forget_everywhere(self.workspace.home, namespaces_of(self.workspace), ids, with_messages)
 
     def import_transcripts(
         self, agent: str, path: str | PathLike[str] | None = None, progress: Callable[[int, int], object] | None = None

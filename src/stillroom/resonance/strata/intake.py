@@ -34,21 +34,30 @@ def import_transcripts(
     return imported
 
 
-def forget_everywhere(workspace: Workspace, ids: Sequence[str], with_messages: bool) -> Forgotten:
+def forget_everywhere(home: Path, namespaces: Sequence[str], ids: Sequence[str], with_messages: bool) -> Forgotten:
     """The spool goes into the database first, so that the words are cut from its events too."""
-    spooled = spool.waiting(workspace)
-    with open_database(workspace.home).writing() as connection:
-        record_usage(connection, workspace.identity.repository, spool.read(spooled))
-    forgotten = forget(workspace.home, namespaces_of(workspace), ids, with_messages)
+    spooled: list[Path] = []
+    for workspace in _known_trees(home):
+        if workspace.identity.repository in namespaces and (
+            waiting := sorted({*spool.waiting(workspace)} - {*spooled})
+        ):
+            with open_database(home).writing() as connection:
+                record_usage(connection, workspace.identity.repository, spool.read(waiting))
+            spooled += waiting
+    forgotten = forget(home, namespaces, ids, with_messages)
     for path in spooled:
         path.unlink(missing_ok=True)
-    republish(workspace.home, forgotten.namespaces, purge=True)
+    republish(home, forgotten.namespaces, purge=True)
     return forgotten
+
+
+def _known_trees(home: Path) -> list[Workspace]:
+    return [Workspace(root, home, identity) for identity, root in Registry(home).roots().items() if root.is_dir()]
 
 
 def republish(home: Path, changed: Collection[str], workspaces: Sequence[Workspace] = (), purge: bool = False) -> None:
     """Rebuild these working trees' matrices, and any other that exists and draws on a changed namespace."""
-    known = [Workspace(root, home, identity) for identity, root in Registry(home).roots().items() if root.is_dir()]
+    known = _known_trees(home)
     drawing = [each for each in known if set(changed) & set(namespaces_of(each)) and each.snapshots.draft("matrix")]
     failures = []
     for workspace in dict.fromkeys([*workspaces, *drawing]):
