@@ -94,7 +94,8 @@ _CI_LINE = re.compile(
     re.MULTILINE,
 )
 _NOT_A_RUN = re.compile(
-    r"^[\w-]+:( |$)|\b(install|add|echo|setup)\b|^\S+=| :[\w-]+:|--(ignored|run-skipped|no-run|version|doc|activate-profiles)\b"
+    r"^[\w-]+:( |$)|\b(install|add|echo|setup)\b|^\S+=| :[\w-]+:"
+    r"|--(ignored|run-skipped|no-run|version|doc|activate-profiles)\b"
 )
 _FOR_CI = re.compile(
     r" (-[BXVv]|-ntp|-r a|-p pytest_cov|--file pom\.xml|--durations[ =]\d+"
