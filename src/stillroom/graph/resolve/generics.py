@@ -150,7 +150,9 @@ class Generics(Collaborator):
 
     def lambda_receiver(self, function: Def) -> Value:
         """What `this` is inside a lambda, where that is not what it is around it."""
-        return self.once((function, "receiver"), self._lambda_receiver, function) if function.kind == "lambda" else None
+        # One that initialises a typed variable has that variable's name, and its type as a supertype.
+        is_lambda = function.kind == "lambda" or (function.symbol.supertypes and is_callable(function))
+        return self.once((function, "receiver"), self._lambda_receiver, function) if is_lambda else None
 
     def _lambda_receiver(self, function: Def) -> Value:
         use = function.unit.uses.get(function.index)

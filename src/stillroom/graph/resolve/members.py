@@ -167,7 +167,10 @@ class Members(Collaborator):
     def _parts(self, owner: Def) -> list[Def]:
         parts = self._same_named(owner) if owner.unit.language.merges_types else [owner]
         if owner.symbol.name:
-            extensions = self.resolver.index.extensions(owner.unit.language.family, owner.symbol.name)
+            # An extension is filed under the name that it writes, which may be that of an alias beside the type.
+            aliases = self.once((owner.unit, "aliases"), self._aliases, owner.unit) or ()
+            names = dict.fromkeys((owner.symbol.name, *aliases))
+            extensions = [d for name in names for d in self.resolver.index.extensions(owner.unit.language.family, name)]
         else:  # An object literal can be given more members beside it.
             extensions = [d for defs in owner.unit.extensions.values() for d in defs if type(d.symbol.owner) is Part]
         for extension in extensions:
@@ -175,6 +178,10 @@ class Members(Collaborator):
             if type(extended) is Object and extended.type in parts:
                 parts = [*parts, extension]
         return parts
+
+    @staticmethod
+    def _aliases(unit: Unit) -> list[str]:
+        return [d.symbol.name for d in unit.defs if d.kind == "alias"] if unit.language.implicit_self else []
 
     @staticmethod
     def _table(parts: list[Def]) -> Table:
