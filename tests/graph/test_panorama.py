@@ -86,3 +86,10 @@ def test_every_edge_points_down_unless_it_is_set_aside():
         layer, upward = layers(names, weights)
         assert all(layer[source] > layer[target] for source, target in weights.keys() - upward)
         assert 2 * sum(weights[edge] for edge in upward) <= sum(weights.values())
+
+
+def test_overloads_are_one_hot_spot(make_repo):
+    calls = "".join(f"  void f{n}() {{ Log.say({argument}); }}\n" for n, argument in enumerate(["", "", "1", "2"]))
+    log = "class Log {\n  static void say() {}\n  static void say(int n) {}\n}\n"
+    panorama = make_repo({"Log.java": log, "App.java": f"class App {{\n{calls}}}\n"}).project.panorama()
+    assert [(found.name, found.count) for found in panorama.most_called] == [("Log.say", 4)]

@@ -107,11 +107,12 @@ CASES = {
     ),
     "ruby": (
         {
-            "Gemfile": "gemspec\ngroup :test do\n  if x\n  end\n  gem 'rspec'\nend\ngem 'pg', '~> 1.0', '< 2' # db\n",
+            "Gemfile": "gemspec\ngroup :test do\n  if x\n  end\n  gem 'rspec'\nend\ngem 'pg', '~> 1.0', '< 2' # db\n"
+            "group :doc do\n  gem 'rdoc'\nend\ngem 'yard', group: :doc\ngem 'puma', group: :production\n",
             "shop.gemspec": 'Gem::Specification.new do |s|\n  s.name = "shop"\n'
             '  s.add_dependency("rack", ">= 3")\nend\n',
         },
-        {("shop", ""): {"rack >= 3", "pg ~> 1.0, < 2", "dev rspec"}},
+        {("shop", ""): {"rack >= 3", "pg ~> 1.0, < 2", "dev rspec", "dev rdoc", "dev yard", "puma"}},
     ),
     "pub": (
         {

@@ -184,7 +184,8 @@ def _entry_points(packages: list[Package], source: pl.DataFrame, mains: pl.DataF
 
 
 def _most_called(calls: pl.DataFrame, entities: pl.DataFrame) -> list[Ranked]:
-    counts = calls.group_by(id="target").agg(pl.col("caller").n_unique()).filter(pl.col("caller") > 1)
+    first_overload = pl.col("target").str.replace(r"#\d+$", "")
+    counts = calls.group_by(id=first_overload).agg(pl.col("caller").n_unique()).filter(pl.col("caller") > 1)
     closures = pl.col("parent").is_in(entities.filter(pl.col("kind").is_in(["function", "method"]))["id"].implode())
     top = counts.join(entities.filter(~closures), "id").sort(-pl.col("caller").cast(int), "id").head(TOP)
     rows = top.select("qualified_name", "caller", "file", "line").iter_rows()

@@ -7,7 +7,7 @@ from posixpath import basename, dirname
 from stillroom.source.manifests.formats import first, without_hash_comments
 from stillroom.source.manifests.model import Dependency, Package
 
-_FOR_DEVELOPMENT = re.compile(r"add_development_|\bgroups?\b(?!.*\b(?:production|default)\b).*\b(?:development|test)\b")
+_FOR_DEVELOPMENT = re.compile(r"add_development_|(?:^group\b|\bgroups?:|:groups?\b)(?!.*\b(?:production|default)\b)")
 
 
 def read(path: str, texts: Mapping[str, str]) -> Iterator[Package]:
