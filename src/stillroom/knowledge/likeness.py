@@ -17,7 +17,8 @@ def twin_of(recipe: Recipe, others: Iterable[Recipe]) -> Recipe | None:
 
 def names_in(text: str) -> list[str]:
     """The code that a sentence names: what stands in backticks, and words that only code would spell so."""
-    return re.findall(r"`([^`\n]+)`", text) or re.findall(r"[\w.:/]*(?:\w\w[._/]\w|[a-z][A-Z]|\w\(\))[\w.:/]*\w?", text)
+    quoted = re.findall(r"`([^`\n]+)`", text)
+    return list(dict.fromkeys(quoted or re.findall(r"[\w.:/]*(?:\w\w[._/]\w|[a-z][A-Z]|\w\(\))[\w.:/]*\w?", text)))
 
 
 def _are_alike(one: Recipe, other: Recipe) -> bool:
