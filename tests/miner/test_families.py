@@ -314,6 +314,15 @@ def test_a_register_is_told_from_a_file_that_merely_uses_the_modules(make_repo, 
     ]
 
 
+def test_a_register_of_every_file_is_told_for_all_that_it_lists(make_repo, mined):
+    others = {f"app/{part}/{part}_part.py": "" for part in ("cache", "disk", "net", "views", "util")}
+    repo, names = make_repo(others | {"files.json": ""}), [*others]
+    for path in many("app/plugins/plugin#.py", ""):
+        names.append(path)
+        repo.commit({path: f"a = {len(names)}", "files.json": "\n".join(names)})
+    assert [one.scope.paths for one in mined(repo).about("add a module")] == [("app",)]
+
+
 def test_a_java_catch_of_everything_is_a_broad_one(mined):
     text = "class A { void f() { try {} catch (Exception e) {}\n try {} catch (B | C e) {} } }"
     broad = Recipe(id="broad", title="Catch less", check=FactCheck(forbid={"style": "broad"}))

@@ -34,17 +34,17 @@ def registers(codebase: Codebase) -> Iterator[Recipe]:
         lists = [path for path in edited if _is_register(codebase, path, folder, set(modules[folder].values()))]
         if lists and not tool_at(folder):
             told.update(lists)
-            kept = counts[lists[-1]]
+            kept, widest = counts[lists[-1]], _widest_listed(codebase, lists, folder, modules)
             claim = Claim(
                 family="change",
                 subject=f"register {folder}",
                 dimension="agent-guidelines",
-                do=f"when you add a module to {place(folder)}, list it in {places(lists)}",
+                do=f"when you add a module to {place(widest)}, list it in {places(lists)}",
                 why=f"At least {kept} of the last {len(commits)} commits that added one did.",
                 weight=0.3 if all(_BARREL.search(path) for path in lists) else 0.7,
             )
             evidence = tuple(Evidence(path, 1) for path in lists[:3])
-            yield recipe_for(None, claim, Scope(paths=(folder,)), evidence, kept, len(commits) - kept)
+            yield recipe_for(None, claim, Scope(paths=(widest,)), evidence, kept, len(commits) - kept)
 
 
 def _modules(codebase: Codebase) -> dict[str, dict[str, str]]:
@@ -71,6 +71,16 @@ def _additions(codebase: Codebase, modules: dict[str, dict[str, str]]) -> dict[s
         for folder in {folder for folder, _ in new if edited and len(commit.changes) <= _MAX_FILES}:
             additions[folder].insert(0, edited)
     return additions
+
+
+def _widest_listed(codebase: Codebase, lists: list[str], folder: str, modules: dict[str, dict[str, str]]) -> str:
+    """A build's list of files covers more than the folder that happened to grow."""
+    for above in filter(None, folders_above(folder)):
+        others = {basename(path) for path in modules[above].keys() - modules[folder].keys()}
+        if others and not all(_is_register(codebase, path, above, others) for path in lists):
+            break
+        folder = above if others else folder
+    return folder
 
 
 def _is_register(codebase: Codebase, path: str, folder: str, names: set[str]) -> bool:

@@ -56,7 +56,8 @@ def claims_in(corpus: Corpus, group: Rivals, told: Collection[str] = ()) -> Iter
             if not beaten:
                 continue
             others = [group.choices[other] for other in beaten]
-            seen = [group.choices[other] for other in beaten if users[other]]
+            by_use = sorted(beaten, key=lambda other: -len(users[other]))
+            seen = [group.choices[other] for other in by_use if users[other]]
             surprise = 1 if text in group.options else _USUAL_BUT_CONTESTED if seen else _USUAL
             claim = _claim(corpus, group, winner, others, seen, surprise, told)
             is_library = text in group.options and group.trait == "name" and "<" not in winner.patterns[0]
