@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from math import log2, sqrt
+from math import ceil, log2, sqrt
 from posixpath import commonpath, dirname
 from typing import NamedTuple
 
@@ -27,6 +27,8 @@ class Bar(NamedTuple):
     files: int
     narrow: bool = True
     """Whether it may hold in some folders only."""
+    spotless: float = 0
+    """The share of files that must have no violation at all."""
 
 
 KNOWN = Bar(0.86, 0.62, 3)
@@ -38,6 +40,13 @@ STRICT = Bar(0.95, 0.8, 8, narrow=False)
 FOUND = Bar(0.93, 0.74, 5)
 """For a regularity that was searched for among many, where some are bound to be chance."""
 _IN_A_FOLDER = Bar(0.95, 0.84, 8)
+_EXPECTED_USERS = 4
+_USERS_LEFT = 0.15
+
+
+def avoidance(rate: float) -> Bar:
+    """For doing without something that this share of files use in other projects: chance must not explain it."""
+    return KNOWN._replace(files=ceil(_EXPECTED_USERS / rate), narrow=False, spotless=1 - _USERS_LEFT * rate)
 
 
 class Ballot:
@@ -79,6 +88,8 @@ def confidence(ballots: Collection[Ballot]) -> float:
 
 def holds(ballots: Collection[Ballot], bar: Bar) -> bool:
     if len(ballots) < bar.files or share_of(ballots) < bar.share or confidence(ballots) < bar.bound:
+        return False
+    if bar.spotless and sum(not ballot.lines.violating for ballot in ballots) < bar.spotless * len(ballots):
         return False
     conforming = sum(len(ballot.lines.conforming) for ballot in ballots)
     violating = sum(len(ballot.lines.violating) for ballot in ballots)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from stillroom.analysts.miner.support import KNOWN, LENIENT, STRICT, Bar
+from stillroom.analysts.miner.support import KNOWN, LENIENT, STRICT, Bar, avoidance
 from stillroom.graph.sources import Sources
 from stillroom.guard.facts.check import Condition, FactCheck
 from stillroom.guard.facts.naming import words_in
@@ -41,6 +41,8 @@ class Entry(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, dict=True)
     """Projects that have this rule are known to keep many exceptions to it."""
     strict: bool = False
     """Most code leans this way, so that only nearly all of it shows a rule."""
+    rate: float = 0
+    """For doing without something: of the files that have the chance, the share that use it in other projects."""
     pooled: bool = False
     """Production code and tests vote together."""
     echoes: str = ""
@@ -52,7 +54,7 @@ class Entry(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, dict=True)
 
     @property
     def bar(self) -> Bar:
-        return LENIENT if self.lenient else STRICT if self.strict else KNOWN
+        return avoidance(self.rate) if self.rate else LENIENT if self.lenient else STRICT if self.strict else KNOWN
 
 
 class Rivals(Entry, kw_only=True):
