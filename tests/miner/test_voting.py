@@ -71,8 +71,11 @@ def test_what_the_newest_files_have_given_up_is_no_rule(make_repo, mined):
     assert not mined(repo.commit({"app/newer.py": ASYNCIO + "a = 1"})).about("with `anyio`")
 
 
-def test_spellings_mean_something_to_the_guard_too():
-    for spelling in read_spellings():
+@pytest.mark.parametrize(
+    "path", sorted(Path(miner.__file__).parent.glob("data/spellings/*.toml")), ids=lambda p: p.stem
+)
+def test_spellings_mean_something_to_the_guard_too(path):
+    for spelling in read_spellings(path.stem):
         assert spelling.dimension in all_dimensions()
         assert not any(compiled(expression).search(b"") for expression in (spelling.prefer, spelling.forbid))
 

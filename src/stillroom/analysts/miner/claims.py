@@ -59,8 +59,13 @@ class Claim:
 
 
 def settle(corpus: Corpus, claim: Claim, ages: Mapping[str, int] = {}) -> Iterator[Recipe]:
+    return settle_ballots(corpus, claim, ballots_by_role(corpus, claim), ages)
+
+
+def settle_ballots(
+    corpus: Corpus, claim: Claim, by_role: dict[Role, list[Ballot]], ages: Mapping[str, int] = {}
+) -> Iterator[Recipe]:
     """A recipe for production code or for tests, or one for both if it holds throughout."""
-    by_role = ballots_by_role(corpus, claim)
     if claim.pooled and (reach := widest_reach([one for found in by_role.values() for one in found], claim.bar)):
         yield checked_recipe(corpus, claim, claim.roles, reach)
         return
