@@ -6,7 +6,7 @@ import shutil
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
@@ -62,7 +62,7 @@ def tools_on(repository: Path, scratch: Path, options: argparse.Namespace) -> di
 
 def report(label: str, contenders: dict[str, Callable[[], float]], rounds: int) -> None:
     times = medians(contenders, rounds)
-    peers = [time for name, time in times.items() if name != "stillroom"]
+    peers = [time for name, time in times.items() if not name.startswith("stillroom")]
     ratio = f"; {min(peers) / times['stillroom']:.1f}x the faster peer" if peers else ""
     print(f"{label}: " + ", ".join(f"{name} {time:.2f} s" for name, time in times.items()) + ratio, flush=True)
 
@@ -97,15 +97,19 @@ def main() -> None:
     parser.add_argument("--codegraph", help="the peer's executable")
     parser.add_argument("--code-review-graph", help="the peer's executable")
     parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--bootstrap", action="store_true", help="a cold bootstrap takes its turn too")
     parser.add_argument("--edit", metavar="FILE", help="also time the edit loop, appending to this file")
     parser.add_argument("--line", default="def added_{}(): pass", help="what to append; {} becomes a number")
     parser.add_argument("--symbol", default="main", help="whose callers to ask for")
-    parser.add_argument("--tenfold", nargs="?", const=True, metavar="", help="also scan ten copies")
+    parser.add_argument("--tenfold", action="store_true", help="also scan ten copies")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for repository in options.repositories:
             tools = tools_on(repository, Path(scratch), options)
-            report(f"{repository.name}, cold", {name: tool.from_cold for name, tool in tools.items()}, options.rounds)
+            cold = {name: tool.from_cold for name, tool in tools.items()}
+            if options.bootstrap:
+                cold["stillroom bootstrap"] = replace(tools["stillroom"], cold=["bootstrap"]).from_cold
+            report(f"{repository.name}, cold", cold, options.rounds)
             report_phases(tools["stillroom"])
             if options.edit:
                 report_edit_loop(tools, options)

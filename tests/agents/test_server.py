@@ -132,3 +132,9 @@ def test_a_client_may_send_more_than_a_pipe_holds_before_it_reads(tmp_path):
         server.stdin.flush()
         answers = [json.loads(server.stdout.readline()) for _ in range(21)]
     assert sorted(answer["id"] for answer in answers if "result" in answer) == list(range(21))
+
+
+def test_an_endless_request_ends_the_server(tmp_path):
+    done = subprocess.run(SERVER, cwd=tmp_path, input=b"x" * (65 << 20), capture_output=True, timeout=60)
+    assert b"over 64 MiB" in done.stderr
+    assert b"Traceback" not in done.stderr

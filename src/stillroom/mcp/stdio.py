@@ -10,6 +10,8 @@ import sys
 from collections.abc import AsyncIterator
 from typing import Any
 
+MAX_REQUEST_BYTES = 64 << 20
+
 
 class _Wire:
     """What the transport uses of a text file."""
@@ -18,8 +20,11 @@ class _Wire:
         self._reader, self._writer = reader, writer
 
     async def __aiter__(self) -> AsyncIterator[str]:
-        async for line in self._reader:
-            yield line.decode(errors="replace")
+        try:
+            async for line in self._reader:
+                yield line.decode(errors="replace")
+        except ValueError:  # Its id cannot be read, so only the end of the server tells the client.
+            sys.stderr.write(f"stillroom: a request was over {MAX_REQUEST_BYTES >> 20} MiB; send less at a time\n")
 
     async def write(self, text: str) -> None:
         self._writer.write(text.encode())
@@ -37,7 +42,7 @@ async def take_pipes() -> Any:
     # As the SDK does: nothing else, child processes included, may read a request or write among the answers.
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(limit=sys.maxsize)
+    loop, reader = asyncio.get_running_loop(), asyncio.StreamReader(limit=MAX_REQUEST_BYTES)
     await loop.connect_read_pipe(lambda: asyncio.StreamReaderProtocol(reader), incoming)
     pipe, protocol = await loop.connect_write_pipe(
         lambda: asyncio.StreamReaderProtocol(asyncio.StreamReader()), outgoing
