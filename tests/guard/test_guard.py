@@ -43,6 +43,11 @@ def test_old_findings_show_only_with_all(make_repo):
     assert found(repo, "--all") == [("python-bare-except", "app.py", 5)]
 
 
+def test_a_new_remark_on_an_old_finding_makes_nothing_new(make_repo):
+    repo = make_repo({"app.py": BAD.replace("except:", "except:  # noqa")})
+    assert found(repo.write({"app.py": BAD.replace("except:", "except:  # on purpose")})) == []
+
+
 def test_of_two_like_findings_the_added_one_is_reported(make_repo):
     added = BAD.replace("load", "save").replace("read", "write")
     repo = make_repo({"app.py": BAD}).write({"app.py": added + BAD})

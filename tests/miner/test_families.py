@@ -18,6 +18,9 @@ def many(path, text, count=8):
 
 
 GO_MODULE = {"go.mod": "module example.com/m\n\ngo 1.22\n"}
+BARREL = many("src/kit/p#.ts", "export const a# = 1\n", 3) | {
+    "src/kit/index.ts": "export * from './p0'\nexport * from './p1'\nexport { a2 } from './p2'\n"
+}
 CASES = {
     "wrapper": (
         {"app/log.py": "import logging\ndef get_logger(name):\n    return logging.getLogger(name)\n"},
@@ -209,6 +212,72 @@ CASES = {
         "Write the names given to `count` in snake_case",
     ),
     "spelling": ({}, "src/M#.java", "/// Does it.\nclass M# {}\n", "/** Does it. */\nclass N {}\n", "with `///`"),
+    "helper known by name": (
+        {"src/text.ts": "import RE2 from 're2'\nexport function regEx(a: string) { return new RE2(a) }\n"},
+        "src/m#.ts",
+        "import { regEx } from './text'\nregEx(a)\n",
+        "new RegExp(a)\n",
+        "Make a regular expression with `regEx` from `src/text.ts`, not `RegExp`",
+    ),
+    "door": (
+        {"package.json": '{"dependencies": {"almanac": "1"}}'}
+        | {"src/almanac.ts": "import a from 'almanac'\na.extend(utc)\nexport const days = a\n"},
+        "src/m#.ts",
+        "import { days } from './almanac'\n",
+        "import days from 'almanac'\n",
+        "Leave `almanac` to `src/almanac.ts`",
+    ),
+    "gate": (
+        BARREL,
+        "src/m#.ts",
+        "import { a1 } from './kit'\n",
+        "import { a1 } from './kit/p1'\n",
+        "Import what `src/kit` offers from that folder itself",
+    ),
+    "bypassed barrel": (
+        BARREL | many("src/x#.ts", "import { a2 } from './kit/p2'\n"),
+        "src/m#.ts",
+        "import { a1 } from './kit/p1'\n",
+        "import { a1 } from './kit'\n",
+        "not through `src/kit/index.ts`",
+    ),
+    "marked type": (
+        {"src/types.ts": "export interface A {}\nexport const B = 1\nexport type B = 1\n"}
+        | many("src/x#.ts", "import type { A } from './types'\n"),
+        "src/m#.ts",
+        "import type { A } from './types'\nimport { B } from './types'\n",
+        "import { A } from './types'\n",
+        "Mark an import of a type",
+    ),
+    "deferred import": (
+        {},
+        "app/m#.py",
+        "if TYPE_CHECKING:\n    import heavy\ndef f():\n    import heavy\n",
+        "import heavy\n",
+        "Import `heavy` only inside the function",
+    ),
+    "standard imports on top": (
+        {},
+        "app/m#.py",
+        "import json\ndef f():\n    from app import m1\n",
+        "def f():\n    import json\n",
+        "Put imports of the standard library at the top",
+    ),
+    "no climbing": (
+        {"app/base.py": "A = 1\n"} | many("app/a/x#.py", "from app.base import A\n"),
+        "app/a/m#.py",
+        "from app.base import A\nfrom . import x1\n",
+        "from ..base import A\n",
+        "not by one that climbs",
+    ),
+    "import form": ({}, "src/m#.ts", "import * as p from 'path'\n", "import p from 'path'\n", "with `import * as`"),
+    "typed parameters": (
+        many("app/x#.py", "def f(a: int, *more): ...\n"),
+        "app/m#.py",
+        "def f(a: int): ...\n",
+        "def f(a): ...\n",
+        "Annotate every parameter",
+    ),
     "forced try": ({}, "Sources/M#.swift", "func f#() throws { try g() }", "func h() { try! g() }", "not `try!`"),
 }
 

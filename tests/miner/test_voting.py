@@ -33,6 +33,13 @@ def test_a_rule_needs_enough_files_and_few_exceptions(mined, keeping, breaking, 
     assert bool(found.about("with `anyio`")) == is_rule
 
 
+@pytest.mark.parametrize(("keeping", "breaking", "is_rule"), [(15, 0, False), (25, 0, True), (25, 2, False)])
+def test_doing_without_is_a_rule_only_where_chance_cannot_explain_it(mined, keeping, breaking, is_rule):
+    plain, mocking = "def test_a(): ...\n", "from unittest import mock\n"
+    found = mined({f"tests/test_{n}.py": mocking * (n < breaking) + plain for n in range(keeping + breaking)})
+    assert any("real objects" in title for title in found.broken_by("tests/test_new.py", mocking + plain)) == is_rule
+
+
 def test_many_sites_in_one_file_are_no_rule(mined):
     assert not mined({"app/a.py": ANYIO + "anyio.sleep(1)\n" * 200}).about("anyio")
 

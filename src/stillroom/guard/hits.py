@@ -1,5 +1,6 @@
 """Places that fail a rule, and which of them are new."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from stillroom.source.secrets import MASK, mask
 from stillroom.syntax.pool import bulk_work
 
 MAX_CODE = 200
+_TRAILING_COMMENT = re.compile(r"(?<=\S)\s+(#|//) .*")
 
 
 class Hit(NamedTuple):
@@ -58,6 +60,7 @@ def unmatched(hits: list[Hit], earlier: list[Hit]) -> tuple[list[Hit], list[Hit]
         lambda hit: (hit.identity, hit.surroundings),
         lambda hit: (hit.identity, hit.file),
         lambda hit: hit.identity,
+        lambda hit: (hit.rule.id, hit.site.state, hit.file, squeezed(_TRAILING_COMMENT.sub("", hit.text))),
     )
     for likeness in likenesses:
         hits, earlier = (

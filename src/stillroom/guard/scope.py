@@ -8,7 +8,7 @@ import msgspec
 
 Role = Literal["source", "test", "example", "generated", "vendored"]
 
-WRITTEN_HERE = ("source", "test", "example")
+WRITTEN_HERE: tuple[Role, ...] = ("source", "test", "example")
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
 
 

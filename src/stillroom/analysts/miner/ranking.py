@@ -13,12 +13,12 @@ _FADE = {
     "spelling": 0.975,
     "command": 0.93,
     "project": 0.95,
-    "wrapper": 0.92,
+    "wrapper": 0.94,
     "sibling": 0.9,
 }
 _USUAL_FADE = 0.88
 """Each further recipe of a family is worth this much of the last, so that no family fills the top ranks alone."""
-_QUOTAS = {"rival": 80, "habit": 45, "spelling": 40, "wrapper": 25, "change": 6}
+_QUOTAS = {"rival": 80, "habit": 45, "spelling": 40, "wrapper": 35, "change": 6}
 _USUAL_QUOTA = 15
 _ABOUT_NAMES = ("wrapper", "testing", "layout", "pattern", "mirror")
 _REPEATED = 0.5

@@ -114,10 +114,24 @@ class Capability(msgspec.Struct, forbid_unknown_fields=True):
         return _names(self.names)
 
 
+class Helper(msgspec.Struct, forbid_unknown_fields=True):
+    """A job for which projects often have a function of their own, to be called in the place of the usual one."""
+
+    does: str
+    dimension: str
+    named: str
+    """A regular expression for its name, in lower case and without underscores."""
+    replaces: str
+    needs: str = ""
+    """A module that the code must import, for what is replaced to be a temptation."""
+    role: Role = "source"
+
+
 class Tables(msgspec.Struct, forbid_unknown_fields=True):
     rivals: list[Rivals] = []
     habits: list[Habit] = []
     capabilities: list[Capability] = []
+    helpers: list[Helper] = []
     everyday: str = ""
     """A regular expression for the outside names that are too basic for any function to be their wrapper."""
     frameworks: dict[str, str] = {}
@@ -139,7 +153,7 @@ def tables_for(family: str, languages: set[str], sources: Sources) -> Tables:
     packs = [pack for pack in packs_of(sources) if not languages.isdisjoint(pack.languages)]
     added = msgspec.convert([group for pack in packs for group in pack.rivals], list[Rivals])
     rivals, habits = own.rivals + added + common.rivals, own.habits + common.habits
-    return Tables(rivals, habits, own.capabilities, own.everyday, own.frameworks, common.own, common.homes)
+    return msgspec.structs.replace(own, rivals=rivals, habits=habits, own=common.own, homes=common.homes)
 
 
 def read_tables(name: str) -> Tables:

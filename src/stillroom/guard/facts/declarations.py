@@ -7,7 +7,7 @@ from stillroom.graph.resolve.unit import Def, is_callable
 from stillroom.guard.facts.naming import UNKNOWN, case_of, name_of, words_in
 from stillroom.guard.facts.reading import Reading, Site
 from stillroom.guard.facts.uses import message_traits
-from stillroom.syntax.facts import TYPE_KINDS, Apply, Either, Literal, Symbol, dotted, extended_name
+from stillroom.syntax.facts import TYPE_KINDS, Apply, Either, Expr, Literal, Symbol, dotted, extended_name
 
 _KINDS = {
     **dict.fromkeys(("class", "struct", "enum", "protocol", "object", "alias"), "type"),
@@ -67,8 +67,14 @@ def declaration_sites(file: Reading) -> Iterator[Site]:
                 yield symbol.line, ["kind=construct", "name=<lock-this>"]
         elif symbol.type is not None and (held := file.type_name(symbol.type, symbol.scope)):
             traits.append(f"returns={held}")
+        if kind == "variable" and len(symbol.values) == 1 and _is_constant(symbol.values[0]):
+            traits.append("modifier=literal")
         yield symbol.line, traits
     yield 1, _file_traits(file)
+
+
+def _is_constant(value: Expr) -> bool:
+    return type(value) is Literal and value.kind in ("string", "number")
 
 
 def _common_traits(file: Reading, symbol: Symbol, kind: str, holder: Def | None) -> list[str]:
@@ -161,6 +167,9 @@ def _signature_traits(file: Reading, definition: Def) -> Iterator[str]:
         yield f"returns={returned}"
     if symbol.kind != "constructor" and symbol.name != file.unit.language.constructor:
         yield "typed=no" if symbol.type is None and not symbol.supertypes else "typed=yes"
+    if parameters and file.unit.language.family == "python":
+        is_bare = any(one.type is None and "variadic" not in one.modifiers for one in parameters)
+        yield "parameters=bare" if is_bare else "parameters=typed"
 
 
 def _is_static(file: Reading, symbol: Symbol) -> bool:

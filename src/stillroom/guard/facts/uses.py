@@ -98,6 +98,8 @@ def _describe_arguments(file: Reading, call: Call, traits: list[str]) -> None:
                 traits.append("text=arguments")
                 if call.name == "Errorf" and _ERROR_NAME.fullmatch(dotted(call.arguments[-1])) and "…" not in text:
                     traits.append("cause=passed" if "%w" in text else "cause=formatted")
+            else:
+                traits.append("text=plain")
 
 
 def _constant(file: Reading, argument: Member) -> str:

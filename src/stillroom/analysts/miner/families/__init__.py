@@ -1,5 +1,6 @@
 """The rule families, one module each."""
 
+from stillroom.analysts.miner.families.barrels import barrels
 from stillroom.analysts.miner.families.changes import changes
 from stillroom.analysts.miner.families.commands import commands
 from stillroom.analysts.miner.families.confinement import confinement
@@ -34,6 +35,7 @@ BY_LANGUAGE = (
     together,
     style,
     imports,
+    barrels,
     spellings,
     patterns,
     testing,

@@ -27,9 +27,16 @@ def habits(corpus: Corpus) -> Iterator[Recipe]:
             bar=habit.bar,
             pooled=habit.pooled,
         )
-        for recipe in settle(corpus, claim):
+        for recipe in () if _is_common(corpus, habit) else settle(corpus, claim):
             told.add(habit.id)
             yield _with_examples(corpus, habit, recipe) if "{}" in habit.title else recipe
+
+
+def _is_common(corpus: Corpus, habit: Habit) -> bool:
+    """A quick look that spares counting every chance to use what the code does not avoid."""
+    users = corpus.meeting(habit.when | habit.forbid) if habit.rate else set()
+    voters = (corpus.by_role[role] for role in habit.roles)
+    return bool(users) and all(len(users & parts) > habit.rate * len(parts) / 3 for parts in voters)
 
 
 def _with_examples(corpus: Corpus, habit: Habit, recipe: Recipe) -> Recipe:

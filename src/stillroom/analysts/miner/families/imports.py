@@ -1,19 +1,35 @@
 """How imports are written: their aliases and forms, and the paths that they take within and between packages."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
 from stillroom.analysts.miner.claims import Claim, settle
-from stillroom.analysts.miner.codebase import Corpus
+from stillroom.analysts.miner.codebase import Corpus, ranked
 from stillroom.analysts.miner.families.rivals import dimension_of
 from stillroom.analysts.miner.support import FOUND, KNOWN
-from stillroom.analysts.miner.wording import code
+from stillroom.analysts.miner.wording import code, listed
 from stillroom.guard.facts import FactCheck
 from stillroom.guard.facts.check import Condition
 from stillroom.knowledge.recipe import Recipe
 
 _FORM_FROM_FILES = 8
-_EITHER_WAY = re.compile(r"datetime|dataclasses|pathlib|collections|enum|abc|decimal|react|zod.*|(node:)?(fs|path)")
+_FORM_STRAYS = 0.04
+_EITHER_WAY = {
+    "python": re.compile(r"datetime|dataclasses|pathlib|collections|enum|abc|decimal|typing|functools|contextlib"),
+    "javascript": re.compile(r"react|zod.*|valibot|lodash(-es)?|semver|(node:)?(fs|fs/promises|path|os|assert)"),
+}
+_FORMS = {
+    "python": {"module": "import {} whole, not the names in it one by one"},
+    "javascript": {
+        "module": "import {} with `import * as`, not by name or by default",
+        "default": "take the default import of {}, not `* as` or single names",
+        "name": "import what you need from {} by name, not the whole module",
+    },
+}
+_OF_VALUES: Condition = {"form": ["module", "default", "name"], "types": "none"}
+_EAGER: Condition = {"position": "top", "types": "none"}
+_DEFERRED_FROM_FILES = 3
 _WELL_KNOWN_ALIASES = frozenset({"np", "pd", "plt", "tf", "pl", "sns", "React", "z", "_"})
 _PATH_BAR = KNOWN._replace(share=0.95)
 """Many projects mix the two by a rule of their own, such as relative paths within one folder."""
@@ -24,9 +40,21 @@ _MAX_PACKAGES = 3
 def imports(corpus: Corpus) -> Iterator[Recipe]:
     claims = [*_aliases(corpus)]
     if corpus.family in _ROOT:
-        claims += *_import_forms(corpus), *_paths(corpus), *_package_names(corpus)
+        claims += *_import_forms(corpus), *_package_names(corpus), *_deferred(corpus)
+        yield from _first_that_holds(corpus, _paths(corpus))
+    if corpus.family == "python":
+        yield from _first_that_holds(corpus, _positions(corpus))
     for claim in claims:
         yield from settle(corpus, claim)
+
+
+def _first_that_holds(corpus: Corpus, claims: Iterable[Claim]) -> Iterator[Recipe]:
+    """Of claims that ask less and less: up to the first that holds throughout."""
+    for claim in claims:
+        for recipe in settle(corpus, claim):
+            yield recipe
+            if not recipe.scope.paths:
+                return
 
 
 def _aliases(corpus: Corpus) -> Iterator[Claim]:
@@ -53,20 +81,77 @@ def _aliases(corpus: Corpus) -> Iterator[Claim]:
 
 
 def _import_forms(corpus: Corpus) -> Iterator[Claim]:
-    """Modules that are imported whole, though their names are commonly imported one by one."""
-    for module in corpus.table.values("module"):
-        if _EITHER_WAY.fullmatch(module):
+    """Modules that other projects import in another form. Those that share a form share a recipe."""
+    for form, words in _FORMS[corpus.family].items():
+        users: Counter[str] = Counter()
+        for module in filter(_EITHER_WAY[corpus.family].fullmatch, corpus.table.values("module")):
+            voters = corpus.table.select({"module": module} | _OF_VALUES)
+            keeping = corpus.table.select({"form": form})
+            kept, broken = (len(corpus.table.parts_with(rows)) for rows in (voters & keeping, voters - keeping))
+            if kept >= _FORM_FROM_FILES and broken <= _FORM_STRAYS * kept:
+                users[module] = kept
+        if modules := ranked(users):
             yield Claim(
                 family="style",
-                subject=f"whole {module}",
+                subject=f"import form {form}",
                 dimension=dimension_of(corpus, "idiom"),
-                do=f"import {code(module)} as a whole",
-                instead_of="its names one by one",
-                weight=0.3,
-                check=FactCheck({"module": module}, {"form": ["module", "default"]}, {"form": "name"}),
-                bar=FOUND._replace(files=_FORM_FROM_FILES, narrow=False),
+                do=words.format(listed([code(module) for module in modules])),
+                weight=0.22 if form == "name" else 0.35,
+                check=FactCheck({"module": sorted(modules)} | _OF_VALUES, {"form": form}, once=True),
+                bar=FOUND._replace(narrow=False),
                 pooled=True,
             )
+
+
+def _positions(corpus: Corpus) -> Iterator[Claim]:
+    """A cycle or an optional dependency can force an import into a function; nothing forces the standard library."""
+    tiers: tuple[tuple[str, Condition, float], ...] = (
+        ("imports", {"kind": "import"}, 0.99),
+        ("imports of the standard library", {"origin": "standard"}, 0.9),
+    )
+    for what, when, spotless in tiers:
+        yield Claim(
+            family="rival",
+            subject="import-position",
+            variant=what,
+            dimension=dimension_of(corpus, "idiom"),
+            do=f"put {what} at the top of the module",
+            instead_of="inside functions",
+            dont=f"put {what} inside functions",
+            weight=0.15 if "PLC0415" in corpus.codebase.lint_words else 0.3,
+            check=FactCheck(when, {"position": "top"}, {"position": "function"}, once=True),
+            bar=KNOWN._replace(share=0.95, spotless=spotless, narrow=False),
+        )
+
+
+def _deferred(corpus: Corpus) -> Iterator[Claim]:
+    """Libraries that are slow to load or may be absent, and so are only ever imported where they are needed."""
+    source, late = corpus.by_role["source"], Counter[str]()
+    sites: Condition = (
+        {"origin": "library", "position": "function"} if corpus.family == "python" else {"form": "dynamic"}
+    )
+    roots = (_ROOT[corpus.family].match(module) for module in corpus.commonest("module", sites, source))
+    for library in {root[0] for root in roots if root and root[0] and not root[0].startswith((".", "node:"))}:
+        modules: Condition = {"module": [f"{library}.*", f"{library}/*"]}
+        users = corpus.meeting(modules | sites) & source
+        is_eager = corpus.meeting(modules | _EAGER) & source or corpus.table.select(modules | {"from": "*"})
+        if len(users) >= _DEFERRED_FROM_FILES and not is_eager:
+            late[library] = len(users)
+    if libraries := ranked(late):
+        yield Claim(
+            family="style",
+            subject="deferred imports",
+            dimension="performance-optimization",
+            do=f"import {listed([code(library) for library in libraries])} only inside the function that needs it",
+            instead_of="at the top of the module",
+            dont="load it with the module",
+            weight=0.65,
+            check=FactCheck(
+                {"module": [one + rest for one in sorted(libraries) for rest in (".*", "/*")]}, sites, _EAGER
+            ),
+            roles=("source",),
+            bar=KNOWN._replace(bound=0.5, narrow=False),
+        )
 
 
 def _paths(corpus: Corpus) -> Iterator[Claim]:
@@ -96,6 +181,20 @@ def _paths(corpus: Corpus) -> Iterator[Claim]:
             check=FactCheck(when, {"path": way}, {"path": other}),
             roles=("source",),
             bar=_PATH_BAR,
+        )
+    if corpus.family == "python" or inner or not crossing:
+        yield Claim(
+            family="rival",
+            subject="import-path",
+            variant="parent",
+            dimension=dimension_of(corpus, "idiom"),
+            do="import from another folder by an absolute path",
+            instead_of="by one that climbs with `..`",
+            dont="climb out of a folder with `..`",
+            weight=0.45,
+            check=FactCheck({"module": ["..*", *inner]} if crossing else {}, {"path": "absolute"}, {"path": "parent"}),
+            roles=("source",),
+            bar=_PATH_BAR._replace(files=10, narrow=False),
         )
 
 

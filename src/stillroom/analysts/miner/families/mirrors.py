@@ -21,7 +21,7 @@ _VARIANT = re.compile(r"(.+?)/(v\d+|es|esm|strict|promises|mini|lite|compat|fp|p
 _POPULAR_FROM_FILES = 8
 _DROP_IN_SHARE = 0.6
 _MAX_NAMES = 40
-_KIT = re.compile(r"(?i)(^|[/_.-])(util|helper|compat|component|ui|hook|lib|common|shared)s?[/_.]")
+KIT = re.compile(r"(?i)(^|[/_.-])(util|helper|compat|component|ui|hook|lib|common|shared)s?[/_.]")
 """Where a project keeps its own versions of what libraries offer."""
 _STANDARD = re.compile(r"(java\.(?!util\.logging)|std\.|core\.|System\.|kotlin\.)")
 _COMMON_NAMES = frozenset({"Error", "Result", "Path", "Context", "Request", "Response", "Client", "Config", "Builder"})
@@ -93,7 +93,9 @@ def _namesakes(corpus: Corpus, imported: dict[str, Counter[str]]) -> Iterator[Cl
 def _originals(corpus: Corpus, member: str, door: str, origins: Counter[str]) -> Iterator[tuple[str, str]]:
     """Each file that stands in for an outside name, with that name. `door` is where the others import it from."""
     table = corpus.table
-    for row in table.index.get(f"declares={member}", ()):
+    rows = table.index.get(f"declares={member}", ())
+    is_made_at_door = any(corpus.paths[part] == door for part in table.parts_with(rows))
+    for row in rows:
         for raw in (*corpus.values_at(row, "extends"), *corpus.values_at(row, "calls")):
             library, _, name = raw.rpartition(".")
             is_importable = raw in origins or corpus.having("module", library)
@@ -101,7 +103,7 @@ def _originals(corpus: Corpus, member: str, door: str, origins: Counter[str]) ->
                 homes = (corpus.paths[part] for part, _ in table.places[row])
                 for home in homes:
                     is_used = len(corpus.having("name", f"{home}{OWN}{member}")) >= KNOWN.files
-                    if home == door or (is_used and is_within(home, dirname(door))):
+                    if home == door or (is_used and not is_made_at_door and is_within(home, dirname(door))):
                         yield home, raw
     # Only in these languages is a name that a file imports also one that it offers.
     form = {"python": "name", "javascript": "export"}.get(corpus.family)
@@ -158,7 +160,7 @@ def _origins(corpus: Corpus, origins: dict[str, Counter[str]], in_tables: set[st
         if counts.total() >= _POPULAR_FROM_FILES and member not in _COMMON_NAMES:
             name = ranked(counts)[0]
             if home := home_of(name):
-                is_kit = _KIT.search(home) or corpus.codebase.supports_tests(home)
+                is_kit = KIT.search(home) or corpus.codebase.supports_tests(home)
                 if is_kit and corpus.family in ("python", "javascript") and all(OWN in other for other in counts):
                     settled[f"*{OWN}{member}"] = counts[name]
             elif counts[name] >= 0.97 * counts.total() and name not in in_tables and not _is_standard(name):

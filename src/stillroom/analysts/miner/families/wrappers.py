@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from stillroom.analysts.miner.claims import Claim, settle
 from stillroom.analysts.miner.codebase import Corpus, ranked
+from stillroom.analysts.miner.families.doors import doors
+from stillroom.analysts.miner.families.helpers import helper_claims
 from stillroom.analysts.miner.names import declarations, shared_names
 from stillroom.analysts.miner.support import Bar
 from stillroom.analysts.miner.wording import home_of, listed, located, shown
@@ -25,6 +27,7 @@ _BAR_OF_A_NAMESAKE = Bar(0.85, 0.4, 2)
 _BARS = (Bar(0.97, 0.7, 5, narrow=False), _BAR, _BAR_OF_A_NAMESAKE)
 """By likeness: the less that the names show, the more the counts must."""
 _UNRESOLVED = re.compile(r"^(crate|super|self|typing\.Any)\.|\(\)")
+_STOCK_PREFIX = re.compile(r"^(?i:new|is|get|to|as)(?=[A-Z_])")
 _EMPTY = "get set new to from of is as with add create make build builder value string str on for by all the default"
 _EMPTY_WORDS = frozenset(_EMPTY.split())
 
@@ -47,6 +50,7 @@ def wrappers(corpus: Corpus) -> Iterator[Recipe]:
         if any(settle(corpus, _claim(corpus, likest, known))):
             by_library[home, _library(raw)] += likest
     taken: set[str] = set()
+    homes: set[str] = set()
     recipes = [
         (recipe, {one.raw for one in found})
         for found in by_library.values()
@@ -55,7 +59,13 @@ def wrappers(corpus: Corpus) -> Iterator[Recipe]:
     for recipe, raws in sorted(recipes, key=lambda entry: (-entry[0].rank, entry[0].id)):
         if not raws & taken:
             taken |= raws
+            homes.update(recipe.scope.exclude[:1])
             yield recipe
+    for claim in helper_claims(corpus, taken):
+        for recipe in settle(corpus, claim):
+            homes.update(claim.home)
+            yield recipe
+    yield from doors(corpus, taken, homes)
 
 
 def _claim(corpus: Corpus, found: list[_Wrapping], known: dict[str, str]) -> Claim:
@@ -131,14 +141,16 @@ def _wrappings(corpus: Corpus, known: dict[str, str]) -> Iterator[_Wrapping]:
                 if likeness == 2 or (likeness and len(callees) <= _MAX_CALLEES) or is_all_it_does:
                     yield _Wrapping(wrapper, raw, likeness)
             # A helper can replace a library's function without calling it, if their name is too long for chance.
-            is_distinctive = len(words_in(last_name(wrapper))) >= (2 if "level=top" in traits else 4)
-            if is_distinctive and len(corpus.having("name", wrapper)) >= _TWIN_FROM_FILES:
-                yield from (_Wrapping(wrapper, twin, 1) for twin in twins[last_name(wrapper)])
+            words = words_in(_STOCK_PREFIX.sub("", last_name(wrapper)))
+            is_distinctive = len(words) >= (2 if "level=top" in traits else 4)
+            namesakes = twins[last_name(wrapper)] if is_distinctive else []
+            if len(namesakes) == 1 and len(corpus.having("name", wrapper)) >= _TWIN_FROM_FILES:
+                yield _Wrapping(wrapper, namesakes[0], 1)
 
 
 def _is_gateway(corpus: Corpus, wrapper: str, raw: str) -> bool:
     """In a file that is named after a capability, any function or method that uses it stands for it."""
-    is_method = last_name(raw.rpartition(".")[0])[:1].isupper()
+    is_method = _is_method(raw)
     return any(
         corpus.tables.is_home(home_of(wrapper), capability)
         and any(
@@ -169,7 +181,12 @@ def _likeness(wrapper: str, raw: str, dimension: str) -> int:
         return 2
     if dimension:
         return int(bool((member_words | owner_words) & own_words))
-    return int(says_member or bool(owner_words & own_words and (member_words & own_words or member.lower() == "new")))
+    is_telling = says_member and (len(member_words) > 1 or not _is_method(raw))  # Many a type has a `parse`.
+    return int(is_telling or bool(owner_words & own_words and (member_words & own_words or member.lower() == "new")))
+
+
+def _is_method(raw: str) -> bool:
+    return any(owner[:1].isupper() for owner in raw.rpartition("/")[2].split(".")[:-1])
 
 
 def _library(raw: str) -> str:
