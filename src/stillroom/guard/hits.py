@@ -12,7 +12,7 @@ from stillroom.source.secrets import MASK, mask
 from stillroom.syntax.pool import bulk_work
 
 MAX_CODE = 200
-_TRAILING_COMMENT = re.compile(r"(?<=\S)\s+(#|//) .*")
+_TRAILING_COMMENT = re.compile(r"(?<=\S)[ \t]+(#|//) .*")
 
 
 class Hit(NamedTuple):
@@ -32,6 +32,11 @@ class Hit(NamedTuple):
 def squeezed(code: str) -> str:
     """Code without the spacing and the quote style that a formatter would change."""
     return "".join(code.split()).replace("'", '"').rstrip(";,")
+
+
+def unremarked(line: str) -> str:
+    """Squeezed, and without a comment at its end."""
+    return squeezed(_TRAILING_COMMENT.sub("", line))
 
 
 def on_record(line: str, masked: bool = True) -> str:
@@ -60,7 +65,7 @@ def unmatched(hits: list[Hit], earlier: list[Hit]) -> tuple[list[Hit], list[Hit]
         lambda hit: (hit.identity, hit.surroundings),
         lambda hit: (hit.identity, hit.file),
         lambda hit: hit.identity,
-        lambda hit: (hit.rule.id, hit.site.state, hit.file, squeezed(_TRAILING_COMMENT.sub("", hit.text))),
+        lambda hit: (hit.rule.id, hit.site.state, hit.file, unremarked(hit.text)),
     )
     for likeness in likenesses:
         hits, earlier = (

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from stillroom.graph.sources import Sources
 from stillroom.guard.baseline import Baseline
 from stillroom.guard.documents import Tree
-from stillroom.guard.hits import Hit, hits_in, squeezed, unmatched, unrecorded
+from stillroom.guard.hits import Hit, hits_in, unmatched, unrecorded, unremarked
 from stillroom.guard.model import Finding, Level, Rule, Verdict
 from stillroom.guard.practice import Practice
 from stillroom.store.snapshots import fingerprint
@@ -62,10 +62,10 @@ def unchecked(sources: Sources, path: str) -> str:
 def _new(hits: list[Hit], tree: Tree, baseline: Baseline) -> list[Hit]:
     hits = [hit for hit in hits if hit.file in baseline.changed]
     rules = list({hit.rule.id: hit.rule for hit in hits}.values())
-    files, lines = {hit.file for hit in hits}, {squeezed(hit.text) for hit in hits}
+    files, lines = {hit.file for hit in hits}, {unremarked(hit.text) for hit in hits}
     # Only a file that had one of these very lines can have held the finding, be it the same file or one it moved from.
     origins = {
-        path: text for path, text in baseline.texts.items() if not lines.isdisjoint(map(squeezed, text.split("\n")))
+        path: text for path, text in baseline.texts.items() if not lines.isdisjoint(map(unremarked, text.split("\n")))
     }
     if not origins:
         return hits
