@@ -50,7 +50,7 @@
 
 (call_expression) @call
 (type_conversion_expression type: (generic_type)) @call
-(source_file (comment) @constraint (package_clause) (#match? @constraint "^//go:build")) @attribute.foreign
+(source_file (comment) @constraint (#match? @constraint "^//go:build")) @attribute.foreign
 (comment) @comment
 (import_spec name: (_)? @alias path: (_) @module) @import
 
