@@ -227,6 +227,14 @@ CASES = {
         "import days from 'almanac'\n",
         "Leave `almanac` to `src/almanac.ts`",
     ),
+    "kit": (
+        {"package.json": '{"dependencies": {"@bits/a": "1", "@bits/b": "1"}}'}
+        | many("src/ui/w#.ts", "import a from '@bits/a'\nexport const W = a\n", 4),
+        "src/m#.ts",
+        "import { W } from './ui/w1'\n",
+        "import b from '@bits/b'\n",
+        "Leave `@bits/*` to `src/ui`",
+    ),
     "gate": (
         BARREL,
         "src/m#.ts",

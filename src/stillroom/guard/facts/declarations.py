@@ -22,6 +22,8 @@ _VISIBILITIES = {
 }
 _UNWRITTEN = frozenset({"assigned", "implied"})
 """The modifiers of what has no declaration of its own in the source."""
+_LOADED_BY_TOOLS = re.compile(r"\.(config|stories|d)\.\w+$|/(page|layout|loading|error|not-found)\.[jt]sx$")
+"""These have no choice but to export a default."""
 _TAG = re.compile(r'(\w+):"([^",]*)')
 _FIRST_STRING = re.compile(r'\(\s*"((?:[^"\\]|\\.)*)"')
 _FIRST_WORDS = re.compile(r"\(\s*([\w:]+(?:\s*,\s*[\w:]+)*)\s*[,)]")
@@ -54,7 +56,7 @@ def declaration_sites(file: Reading) -> Iterator[Site]:
         traits = _common_traits(file, symbol, kind, holder)
         for decorator in symbol.decorators:
             yield from _decorator_sites(file, symbol, decorator, traits)
-        if "export" in symbol.modifiers and kind != "type":
+        if "export" in symbol.modifiers and kind != "type" and not _LOADED_BY_TOOLS.search(unit.path):
             is_default = "default" in symbol.modifiers or symbol.name == "default"
             yield symbol.line, ["kind=construct", "name=<default-export>" if is_default else "name=<named-export>"]
         if kind == "type":

@@ -73,7 +73,7 @@ def _gates(corpus: Corpus, found: dict[str, set[int]]) -> Iterator[Claim]:
                     dont=f"import a module inside {place(folder)} from outside it",
                     why=f"{place(barrel)} says what is public, and the rest is free to change.",
                     weight=0.45,
-                    check=FactCheck({"from": f"{folder}/*"}, {"from": barrel}),
+                    check=FactCheck({"from": f"{folder}/*"}, {"from": barrel}, once=True),
                     roles=(role,),
                     bar=_BAR,
                     home=(folder,),

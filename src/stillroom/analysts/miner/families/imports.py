@@ -17,7 +17,7 @@ _FORM_FROM_FILES = 8
 _FORM_STRAYS = 0.04
 _EITHER_WAY = {
     "python": re.compile(r"datetime|dataclasses|pathlib|collections|enum|abc|decimal|typing|functools|contextlib"),
-    "javascript": re.compile(r"react|zod.*|valibot|lodash(-es)?|semver|(node:)?(fs|fs/promises|path|os|assert)"),
+    "javascript": re.compile(r"react|zod(/.*)?|valibot|lodash(-es)?|semver|(node:)?(fs|fs/promises|path|os|assert)"),
 }
 _FORMS = {
     "python": {"module": "import {} whole, not the names in it one by one"},
@@ -178,7 +178,7 @@ def _paths(corpus: Corpus) -> Iterator[Claim]:
             do=f"import {own} by {way} paths",
             dont=f"import them by {other} paths",
             weight=0.25 if corpus.codebase.lint_words & {"TID252", "ban-relative-imports"} else 0.55,
-            check=FactCheck(when, {"path": way}, {"path": other}),
+            check=FactCheck(when, {"path": way}, {"path": other}, once=True),
             roles=("source",),
             bar=_PATH_BAR,
         )

@@ -48,7 +48,7 @@ def wrappers(corpus: Corpus) -> Iterator[Recipe]:
     for (raw, home), found in by_raw.items():
         likest = [one for one in found if one.likeness == max(other.likeness for other in found)]
         if any(settle(corpus, _claim(corpus, likest, known))):
-            by_library[home, _library(raw)] += likest
+            by_library[home, raw.partition(".")[0] if corpus.family == "javascript" else _library(raw)] += likest
     taken: set[str] = set()
     homes: set[str] = set()
     recipes = [
@@ -117,7 +117,7 @@ def _wrappings(corpus: Corpus, known: dict[str, str]) -> Iterator[_Wrapping]:
 
     @cache
     def is_worth_wrapping(name: str) -> bool:
-        if OWN in name or _UNRESOLVED.search(name):
+        if OWN in name or _UNRESOLVED.search(name) or _is_far_inside(corpus, name):
             return False
         is_library = any(name[: dot.start()] in imported for dot in re.finditer(r"\.|$", name))
         return name in known or (is_library and not is_everyday(name))
@@ -183,6 +183,11 @@ def _likeness(wrapper: str, raw: str, dimension: str) -> int:
         return int(bool((member_words | owner_words) & own_words))
     is_telling = says_member and (len(member_words) > 1 or not _is_method(raw))  # Many a type has a `parse`.
     return int(is_telling or bool(owner_words & own_words and (member_words & own_words or member.lower() == "new")))
+
+
+def _is_far_inside(corpus: Corpus, raw: str) -> bool:
+    """A method of something that an object holds, such as one table of a database client."""
+    return corpus.family in ("python", "javascript") and _is_method(raw.rpartition(".")[0])
 
 
 def _is_method(raw: str) -> bool:
