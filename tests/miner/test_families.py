@@ -7,6 +7,7 @@ import pytest
 from stillroom.guard.facts import FactCheck
 from stillroom.knowledge.counting import tallies
 from stillroom.knowledge.recipe import Recipe
+from stillroom.knowledge.wording import counts
 
 
 def numbered(text, number):
@@ -286,6 +287,64 @@ CASES = {
         "def f(a): ...\n",
         "Annotate every parameter",
     ),
+    "one of several spellings": (
+        {"src/Old.java": "class Old {\n  // Logger log = old();\n}\n"},
+        "src/M#.java",
+        "class M# {\n  static final Logger LOG = make();\n}\n",
+        "class N {\n  static final Logger logger = make();\n}\n",
+        "Name the logger `LOG`",
+    ),
+    "excused for a whole file": (
+        {},
+        "src/m#.rs",
+        "fn f() {\n    // SAFETY: It is checked.\n    unsafe { g() }\n}\n",
+        "fn f() {\n    unsafe { g() }\n}\n",
+        "`// SAFETY:`",
+    ),
+    "avoided spelling": (
+        many("src/Old#.java", "class Old# {\n  void f() {\n    String a = g();\n  }\n}\n", 20),
+        "src/M#.java",
+        "class M# {\n  int a;\n}\n",
+        "class N {\n  void f() {\n    var a = g();\n  }\n}\n",
+        "with no `var`",
+    ),
+    "static import": (
+        {},
+        "src/M#.java",
+        'import static java.lang.String.format;\nclass M# { String f() { return format("a"); } }',
+        'class N { String f() { return String.format("a"); } }',
+        "Import `String.format` statically",
+    ),
+    "attribute option": (
+        {},
+        "src/m#.rs",
+        "#[derive(Deserialize)]\n#[serde(deny_unknown_fields)]\npub struct M#;\npub struct Plain#;\n",
+        "#[derive(Deserialize)]\n#[serde(default)]\npub struct N;\n",
+        "with `serde(deny_unknown_fields)`",
+    ),
+    "sibling fields": (
+        {},
+        "src/M#.java",
+        "class M#Request { @Checked String name; }\nclass Plain# { int size; }",
+        "class NRequest { String name; }",
+        "every field of a `*Request` type with `@Checked`",
+    ),
+    "receiver": (
+        GO_MODULE,
+        "m#.go",
+        "package m\ntype M#Service struct{}\nfunc (s *M#Service) Get#() {}\n",
+        "package m\ntype NService struct{}\nfunc (n *NService) Get() {}\n",
+        "Name the receiver `s`",
+    ),
+    "own module over its library": (
+        GO_MODULE
+        | many("log/l#.go", 'package log\nimport "log/slog"\nfunc init() { slog.Default() }\n', 3)
+        | {"log/log.go": "package log\nfunc Infof(text string) {}\n"},
+        "app/m#.go",
+        'package app\nimport "example.com/m/log"\nfunc f#() { log.Infof("a") }\n',
+        'package app\nimport "log/slog"\nfunc g() { slog.Info("a") }\n',
+        "Log with `Infof`",
+    ),
     "forced try": ({}, "Sources/M#.swift", "func f#() throws { try g() }", "func h() { try! g() }", "not `try!`"),
 }
 
@@ -298,6 +357,19 @@ def test_a_planted_convention_is_found_and_guarded(mined, support, path, good, b
     planted = found.about(title)
     recounted = [(len(one.conforming), len(one.exceptions)) for one in tallies(found.sources, planted)]
     assert recounted == [(recipe.conforming, recipe.exceptions) for recipe in planted]
+
+
+def test_a_base_is_no_exception_to_the_rule_that_its_siblings_derive_from_it(mined):
+    job = "from app.base import BaseJob\nclass M#Job(BaseJob): ...\nclass Other#: ...\n"
+    found = mined({"app/base.py": "class BaseJob: ...\n"} | many("app/m#.py", job, 20))
+    assert [counts(recipe) for recipe in found.about("named `*Job`")] == ["20 places do, no exception"], found.titles
+
+
+def test_a_ban_needs_many_chances_and_counts_files(mined, make_repo):
+    path, text = "src/M#.java", "class M# {\n  void f() {\n    String a = g();\n    String b = a;\n  }\n}\n"
+    assert not mined(make_repo(many(path, text), "few")).about("`var`")
+    [ban] = mined(make_repo(many(path, text, 20), "many")).about("`var`")
+    assert counts(ban) == "20 files do, no exception"
 
 
 def test_a_method_that_delegates_is_no_wrapper(mined):

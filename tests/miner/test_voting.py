@@ -154,7 +154,7 @@ def test_every_table_makes_valid_checks_in_real_dimensions(name):
     assert len({entry.id for entry in entries}) == len(entries)
     assert all(habit.check for habit in tables.habits)
     for group in tables.rivals:
-        assert len(group.choices) > 1 and "{}" in group.title, group.id
+        assert len(group.choices) + bool(group.own) > 1 and "{}" in group.title, group.id
         assert all(FactCheck(group.when, forbid={group.trait: one.patterns}) for one in group.choices.values())
 
 

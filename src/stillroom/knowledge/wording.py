@@ -2,6 +2,8 @@
 
 import re
 
+from stillroom.guard.checks import Check, PatternCheck, RegexCheck
+from stillroom.guard.facts import FactCheck
 from stillroom.guard.scope import Scope
 from stillroom.knowledge.recipe import MINER, PERSON, Recipe
 
@@ -15,8 +17,18 @@ def counts(recipe: Recipe) -> str:
     """Such as `212 places do, 3 don't`; empty where nothing was counted."""
     if not is_counted(recipe):
         return ""
-    following = "1 place does" if recipe.conforming == 1 else f"{recipe.conforming:,} places do"
+    unit = "file" if _counts_files(recipe.check) else "place"
+    following = f"1 {unit} does" if recipe.conforming == 1 else f"{recipe.conforming:,} {unit}s do"
+    if unit == "file" and recipe.exceptions:
+        return f"{following}, {recipe.exceptions:,} " + ("place doesn't" if recipe.exceptions == 1 else "places don't")
     return f"{following}, " + {0: "no exception", 1: "1 doesn't"}.get(recipe.exceptions, f"{recipe.exceptions:,} don't")
+
+
+def _counts_files(check: Check | None) -> bool:
+    """A check that only forbids has no conforming places to count."""
+    if isinstance(check, FactCheck):
+        return not check.expect
+    return isinstance(check, PatternCheck | RegexCheck) and not check.prefer
 
 
 def mend(recipe: Recipe) -> str:

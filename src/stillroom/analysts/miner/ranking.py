@@ -1,9 +1,11 @@
 """Which of the families' recipes are kept, and in what order."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from stillroom.guard.facts.check import FactCheck, patterns_of
 from stillroom.knowledge.recipe import Recipe
 
 MIN_RANK = 0.12
@@ -34,12 +36,27 @@ def shortlist(found: list[Recipe]) -> list[Recipe]:
         subject = set(_names(recipe)[:1] if recipe.family in _ABOUT_NAMES else ())
         rank = recipe.rank * _FADE.get(recipe.family, _USUAL_FADE) ** seen[recipe.family]
         has_room = seen[recipe.family] < _QUOTAS.get(recipe.family, _USUAL_QUOTA)
-        is_said = not recipe.check and subject & required
+        is_said = (not recipe.check and subject & required) or _is_settled(recipe, kept.values())
         if not is_said and recipe.rank >= MIN_RANK and rank >= MIN_RANK / 2 and has_room and recipe.id not in kept:
             seen[recipe.family] += 1
             kept[recipe.id] = replace(recipe, rank=round(rank * (_REPEATED if subject & told else 1), 4))
             told.update(_names(recipe) if recipe.check else ())
     return _best_first(list(kept.values()))
+
+
+def _is_settled(recipe: Recipe, better: Iterable[Recipe]) -> bool:
+    """A ban on names that a better recipe already forbids everywhere, or even asks for."""
+    banned = _patterns(recipe, "forbid") if recipe.family in ("habit", "confinement") else set()
+    return bool(banned) and any(
+        banned & _patterns(one, "expect") or (banned <= _patterns(one, "forbid") and not one.scope.paths)
+        for one in better
+        if set(recipe.scope.roles) <= set(one.scope.roles) and one.scope.languages == recipe.scope.languages
+    )
+
+
+def _patterns(recipe: Recipe, side: str) -> set[str]:
+    names = getattr(recipe.check, side).get("name", []) if isinstance(recipe.check, FactCheck) else []
+    return {name.removesuffix(".*") for name in patterns_of(names)}
 
 
 def _names(recipe: Recipe) -> list[str]:

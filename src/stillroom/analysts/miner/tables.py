@@ -50,7 +50,7 @@ class Entry(msgspec.Struct, kw_only=True, forbid_unknown_fields=True, dict=True)
 
     @property
     def is_by_file(self) -> bool:
-        return self.once or self.roles == ("test",)
+        return self.once or bool(self.rate) or self.roles == ("test",)
 
     @property
     def bar(self) -> Bar:

@@ -8,7 +8,7 @@ Condition = dict[str, str | list[str]]
 _TRAIT_NAMES = (
     "kind name keyword argument starts ends text octal inside cause raises module from position path extension types "
     "origin alias form declares prefix suffix case level holder folder modifier visibility decorator extends defines "
-    "says documented calls takes first fixture returns typed parameters tag annotations style"
+    "says documented calls takes first fixture returns typed parameters tag annotations style receiver"
 )
 TRAITS = frozenset(_TRAIT_NAMES.split())
 

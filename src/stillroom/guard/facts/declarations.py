@@ -27,6 +27,10 @@ _LOADED_BY_TOOLS = re.compile(r"\.(config|stories|d)\.\w+$|/(page|layout|loading
 _TAG = re.compile(r'(\w+):"([^",]*)')
 _FIRST_STRING = re.compile(r'\(\s*"((?:[^"\\]|\\.)*)"')
 _FIRST_WORDS = re.compile(r"\(\s*([\w:]+(?:\s*,\s*[\w:]+)*)\s*[,)]")
+_KEYWORD = re.compile(r"[(,]\s*([a-zA-Z_]\w*)\s*[=:][^=:]")
+_OPTION = re.compile(r"[(,]\s*([a-z_]+)\s*(?=[,)=(])")
+"""Rust's attributes take bare words too."""
+_RECEIVER = re.compile(r"func \((\w+) ")
 _SENTENCE = re.compile(r"[A-Z][^.<>@]{25,160}\.")
 _DOCSTRING = re.compile(r"(?P<sphinx>:param )|(?P<google>Args: )|(?P<numpy>Parameters ---)")
 _DEPRECATED = re.compile(
@@ -135,6 +139,10 @@ def _decorator_sites(file: Reading, symbol: Symbol, decorator: str, traits: list
             words = [word.strip() for word in listed[1].split(",")]
             own += [f"argument={word}" for word in words]
             traits += [f"decorator=derive({word})" for word in words if name == "derive"]
+        if name != "derive":
+            keywords = (_OPTION if decorator.startswith("#") else _KEYWORD).findall(decorator)
+            own += [f"keyword={word}" for word in keywords]
+            traits += [f"decorator={name}({word})" for word in keywords]
         yield symbol.line, own
 
 
@@ -161,6 +169,8 @@ def _signature_traits(file: Reading, definition: Def) -> Iterator[str]:
     yield from (f"takes={name}" for name in dict.fromkeys(taken) if name)
     if symbol.name.startswith("test_"):
         yield from (f"fixture={one.name}" for one in parameters)
+    if symbol.owner is not None and (receiver := _RECEIVER.match(symbol.signature)):
+        yield f"receiver={receiver[1]}"
     if _is_static(file, symbol):
         yield "modifier=static"
     if taken and taken[0]:

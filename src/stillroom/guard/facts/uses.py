@@ -30,11 +30,13 @@ _ERROR_NAME = re.compile(r"err|\w+Err")
 
 
 def call_sites(file: Reading) -> Iterator[Site]:
-    caught = file.caught
+    caught, has_static_imports = file.caught, file.unit.path.endswith(".java")
     for call, name in zip(file.facts.calls, file.callees, strict=True):
         if not name:
             continue
         traits = ["kind=call", "name=" + name]
+        if has_static_imports and type(call.callee) is str:
+            traits.append("path=bare")
         if call.labels:
             traits += ["keyword=" + label for label in call.labels if label]
         if call.arguments:

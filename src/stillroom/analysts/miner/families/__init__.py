@@ -18,6 +18,7 @@ from stillroom.analysts.miner.families.registers import registers
 from stillroom.analysts.miner.families.rivals import rivals
 from stillroom.analysts.miner.families.siblings import siblings
 from stillroom.analysts.miner.families.spellings import spellings
+from stillroom.analysts.miner.families.statics import statics
 from stillroom.analysts.miner.families.style import style
 from stillroom.analysts.miner.families.testing import testing
 from stillroom.analysts.miner.families.together import together
@@ -35,6 +36,7 @@ BY_LANGUAGE = (
     together,
     style,
     imports,
+    statics,
     barrels,
     spellings,
     patterns,

@@ -18,7 +18,9 @@ _PACKAGE_FROM_FILES = 12
 _MAX_CORNER_SHARE = 0.35
 _CHANCE = 0.01
 """How likely it may be that the users of something all sit in one corner by accident."""
-_SITES_IN_ONE_FILE = 5
+_SITES_AT_HOME = 5
+_LARGE = 40
+"""So many files would hardly all do without something by accident."""
 _LIBRARY_FROM_FILES = 5
 _MAX_HOLDERS = 3
 
@@ -44,8 +46,8 @@ def _capability(corpus: Corpus, capability: Capability, packages: dict[str, set[
         files = sorted(corpus.paths[part] for part in users)
         outside = {part for part, other in enumerate(corpus.package_folders) if other != folder}
         rate_elsewhere = len(outside & sites.keys()) / max(1, len(outside))
-        is_gathered = len(users) == 1 and sum(sites[part] for part in users) >= _SITES_IN_ONE_FILE
-        is_gathered = is_gathered and corpus.tables.is_home(files[0], capability)
+        is_gathered = 0 < len(users) <= _MAX_HOLDERS and all(corpus.tables.is_home(one, capability) for one in files)
+        is_gathered &= len(parts) >= _LARGE or sum(sites[part] for part in users) >= _SITES_AT_HOME * len(users)
         is_shunned = capability.platform and len(users) <= min(_MAX_HOLDERS, rate_elsewhere * len(parts) / 2)
         is_shunned &= len(parts) >= 2 * _PACKAGE_FROM_FILES and all(
             dirname(path) != folder for path in files
@@ -59,7 +61,7 @@ def _capability(corpus: Corpus, capability: Capability, packages: dict[str, set[
                 dimension=capability.dimension,
                 do=f"{f'within {code(folder)}, ' * bool(folder)}{capability.does} only in {places(corner)}",
                 dont=f"use {listed([shown(name, corpus.family) for name in names[:2]], 'or')} anywhere else",
-                weight=0.8 if found or is_shunned else 0.6,
+                weight=0.8 if found or is_shunned else 0.5,
                 check=check,
             )
             yield _recipe(corpus, claim, folder, corner, users, parts)

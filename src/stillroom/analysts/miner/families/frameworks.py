@@ -1,4 +1,4 @@
-"""A core that does without the framework which the code on top of it is built on."""
+"""A core that does without a framework, or a capability such as printing, that the code on top of it uses."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -17,28 +17,38 @@ _CORE_SHARE = 0.1
 _EXPECTED = 5
 """How many users chance would have put in a folder, before their absence means anything."""
 _MAX_CORES = 3
+_MAIN_EDGES = ("interface", "web", "storage", "protocol", "errors")
 
 
 def frameworks(corpus: Corpus) -> Iterator[Recipe]:
     source = corpus.by_role["source"]
     for edge, words in corpus.tables.frameworks.items():
-        sites = _imports(words.split())
-        users = corpus.meeting(sites) & source
-        if len(users) >= _FROM_FILES and (cores := _cores(corpus, users)):
-            used = [code(library) for library in words.split() if corpus.meeting(_imports([library])) & users]
-            claim = Claim(
-                family="confinement",
-                subject=f"without {edge}",
-                dimension="architecture",
-                do=f"keep {places(cores)} free of {listed(used)}",
-                why=f"{len(users)} files elsewhere use it, and build on that code.",
-                weight=0.3 if edge == "cli" else 0.7,
-                check=FactCheck(forbid=sites),
-            )
-            scope = Scope(languages_of(corpus), ("source",), tuple(cores))
-            keepers = {part for part in source if scope.covers(*corpus.table.parts[part])}
-            evidence = corpus.cite({"kind": ["import", "type", "function"]}, keepers)
-            yield recipe_for(corpus, claim, scope, evidence, len(keepers), strength=breadth(corpus, len(keepers)))
+        used = [code(library) for library in words.split() if corpus.meeting(_imports([library])) & source]
+        yield from _without(corpus, edge, _imports(words.split()), listed(used), 0.7 if edge in _MAIN_EDGES else 0.3)
+    for capability in corpus.tables.capabilities:
+        if capability.does and not capability.platform:
+            yield from _without(corpus, capability.id, {"name": capability.patterns}, "", 0.35, capability.does)
+
+
+def _without(
+    corpus: Corpus, subject: str, sites: Condition, libraries: str, weight: float, does: str = ""
+) -> Iterator[Recipe]:
+    source = corpus.by_role["source"]
+    users = corpus.meeting(sites) & source
+    if len(users) >= _FROM_FILES and (cores := _cores(corpus, users)):
+        claim = Claim(
+            family="confinement",
+            subject=f"without {subject}",
+            dimension="architecture",
+            do=f"never {does} in {places(cores, 'or')}" if does else f"keep {places(cores)} free of {libraries}",
+            why=f"That is left to {len(users)} files elsewhere, which build on this code.",
+            weight=weight,
+            check=FactCheck(forbid=sites),
+        )
+        scope = Scope(languages_of(corpus), ("source",), tuple(cores))
+        keepers = {part for part in source if scope.covers(*corpus.table.parts[part])}
+        evidence = corpus.cite({"kind": ["import", "type", "function"]}, keepers)
+        yield recipe_for(corpus, claim, scope, evidence, len(keepers), strength=breadth(corpus, len(keepers)))
 
 
 def _imports(libraries: list[str]) -> Condition:

@@ -30,9 +30,8 @@ def rivals(corpus: Corpus) -> Iterator[Recipe]:
     ages, told = file_ages(corpus), set[str]()
     for group in corpus.tables.rivals:
         found = [recipe for claim in claims_in(corpus, group, told) for recipe in settle(corpus, claim, ages)]
-        is_settled = group.exclusive and any(not recipe.scope.paths for recipe in found)
-        if group.own and not is_settled and (own := _in_house(corpus, group)):
-            found += settle(corpus, own)
+        if group.own:
+            found = _with_in_house(corpus, group, found)
         told.update([group.id] if found else ())
         yield from found
 
@@ -126,8 +125,20 @@ def _claim(
     )
 
 
-def _in_house(corpus: Corpus, group: Rivals) -> Claim | None:
-    """The repository's own module for the job, known by its names, against the ways that need no library."""
+def _with_in_house(corpus: Corpus, group: Rivals, found: list[Recipe]) -> list[Recipe]:
+    """A library that only the project's own module calls has not won: that module has."""
+    plain = [*group.losers, *(group.usual if group.exclusive else ())]
+    if group.exclusive and (claim := _in_house(corpus, group, [*plain, *group.options])):
+        best = max((recipe.conforming for recipe in found), default=0)
+        if over_all := [one for one in settle(corpus, claim) if one.conforming > best]:
+            return over_all
+    is_settled = group.exclusive and any(not recipe.scope.paths for recipe in found)
+    claim = None if is_settled or not plain else _in_house(corpus, group, plain)
+    return [*found, *(settle(corpus, claim) if claim else ())]
+
+
+def _in_house(corpus: Corpus, group: Rivals, beaten: list[str]) -> Claim | None:
+    """The repository's own module for the job, known by its names."""
     fits = re.compile(corpus.tables.own.get(group.own, group.own)).search
     by_home = defaultdict(list)
     for name in corpus.table.values("name"):
@@ -144,7 +155,7 @@ def _in_house(corpus: Corpus, group: Rivals) -> Claim | None:
     home = dirname(home) if corpus.family == "go" and dirname(home) else home
     entries = [names[0], *(name for name in names[1:] if not is_method and _is_kin(name, names[0]))]
     label = place(home) if is_method and corpus.family in ("go", "javascript") else located(entries[:3], corpus.family)
-    others = [group.choices[text] for text in (*group.losers, *(group.usual if group.exclusive else ()))]
+    others = [group.choices[text] for text in beaten]
     return _claim(corpus, group, Option(label, sorted(names)), others, [], 1.15, home=(home,))
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from stillroom.analysts.miner.claims import Claim, settle
 from stillroom.analysts.miner.codebase import Corpus
 from stillroom.analysts.miner.support import FOUND
-from stillroom.analysts.miner.wording import code, shown
+from stillroom.analysts.miner.wording import code, home_of, shown
 from stillroom.guard.facts import FactCheck
 from stillroom.guard.facts.check import Condition
 from stillroom.guard.facts.naming import OWN, last_name
@@ -17,12 +17,18 @@ from stillroom.guard.scope import Role
 from stillroom.knowledge.recipe import Recipe
 
 _MAX_SHARE_ELSEWHERE = 0.3
-_POPULATIONS: tuple[tuple[Role, str], ...] = (("source", "type"), ("source", "function"), ("test", "type"))
+_POPULATIONS: tuple[tuple[Role, str], ...] = (
+    ("source", "type"),
+    ("source", "function"),
+    ("source", "field"),
+    ("test", "type"),
+)
 _SAMPLE = 12
 _DIRECT = 3
 _ELIGIBLE: dict[str, Condition] = {
     "type": {"form": ["class", "struct"]},
     "folder": {"form": ["class", "struct", "protocol"], "visibility": "public", "level": "top"},
+    "field": {"form": "property"},
     "declares": {"level": "member"},
     "holder": {"form": "method", "visibility": "public"},
 }
@@ -32,6 +38,7 @@ _BAR = FOUND._replace(narrow=False)
 _FIRST_LOOK = 0.8
 """Of a family's members, the share that makes a trait worth a proper count."""
 _COMPILER_CHECKS = ("Override", "override", "SuppressWarnings", "cfg", "allow", "property", "classmethod", "Test")
+_TELLING_DERIVES = ("derive(Serialize)", "derive(Deserialize)")
 _OPEN = ("python", "ruby")
 """Where nothing says that a subtype lacks a member until it is used."""
 _EMPTY_BASES = ("object", "Object", "Exception", "BaseException", "Generic", "ABC", "Protocol", "Sendable")
@@ -46,6 +53,7 @@ _MEMBERS = {
     "returns": "function that returns {name}",
     "holder": "public method of a `*{bare}` type",
 }
+_FIELDS = _MEMBERS | {"returns": "field of type {name}", "holder": "field of a `*{bare}` type"}
 _ORDERS = {
     "extends": ("derive every {members} from {name}", 0.75),
     "decorator": ("mark every {members} with {name}", 0.85),
@@ -56,18 +64,23 @@ _ORDERS = {
     "first": ("take {name} first in every {members}", 0.5),
     "documented": ("give every {members} a doc comment", 0.25),
     "calls": ("call {name} in every {members}", 0.7),
+    "receiver": ("name the receiver `{bare}` in every {members}", 0.2),
 }
 _SHARED = {
     ("type", "suffix"): ("extends", "decorator", "says", "modifier"),
     ("type", "prefix"): ("decorator", "says"),
-    ("type", "extends"): ("decorator", "suffix", "says", "defines", "extends"),
-    ("type", "decorator"): ("decorator", "extends"),
+    ("type", "extends"): ("decorator", "suffix", "says", "defines", "extends", "modifier"),
+    ("type", "decorator"): ("decorator", "extends", "suffix"),
     ("type", "folder"): ("extends", "decorator", "says", "defines"),
     ("function", "decorator"): ("decorator", "calls"),
     ("function", "declares"): ("calls", "decorator"),
     ("function", "prefix"): ("first",),
-    ("function", "holder"): ("decorator", "calls", "documented"),
-    ("function", "returns"): ("calls", "decorator"),
+    ("function", "suffix"): ("calls", "decorator"),
+    ("function", "holder"): ("decorator", "calls", "documented", "receiver"),
+    ("function", "returns"): ("calls", "decorator", "first"),
+    ("field", "decorator"): ("decorator",),
+    ("field", "returns"): ("decorator",),
+    ("field", "holder"): ("decorator",),
 }
 """For each way in which declarations can be siblings, the traits that are worth a rule when they share them."""
 
@@ -113,14 +126,17 @@ def _groups(corpus: Corpus, role: Role, kind: str) -> dict[str, list[str]]:
     groups = defaultdict(list)
     for pair in sorted(pair for pair, size in sizes.items() if size >= _BAR.files):
         trait, _, value = pair.partition("=")
-        if (kind, trait) in _SHARED and (value == "Exception" or not _says_nothing(corpus, pair)):
+        has_keyword = trait == "decorator" and "(" in value and value not in _TELLING_DERIVES
+        if (kind, trait) in _SHARED and not has_keyword and (value == "Exception" or not _says_nothing(corpus, pair)):
             groups[trait].append(value)
     return groups
 
 
 def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, values: list[str]) -> Iterator[_Likeness]:
     table, shared = corpus.table, _SHARED[kind, trait]
-    everyone: Condition = {"kind": kind} | _ELIGIBLE.get(kind, {}) | _ELIGIBLE.get(trait, {})
+    everyone: Condition = (
+        {"kind": kind} | _ELIGIBLE.get(kind, {}) | _ELIGIBLE.get(kind if kind == "field" else trait, {})
+    )
     rows = _rows(corpus, role, everyone)
     namespaces = table.select({"modifier": "module"})
     for value in values:
@@ -129,7 +145,9 @@ def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, values: list[
         if len(table.parts_with(members)) < _BAR.files:
             continue
         names = {name for row in members for name in corpus.values_at(row, "declares")}
-        if len(names) < _BAR.files and trait in ("prefix", "folder"):
+        if len(names) < _BAR.files and (
+            trait in ("prefix", "suffix", "folder") or (kind, trait) == ("function", "returns")
+        ):
             continue  # One method of an interface many times over, or one type opened again and again.
         is_scattered = (
             trait == "folder"
@@ -149,7 +167,9 @@ def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, values: list[
                     direct = len(corpus.meeting({"kind": "supertype", "name": other.removeprefix("extends=")}))
                     if direct < _DIRECT and other.startswith("extends=") and OWN in other:
                         continue  # A root that nobody derives from by name.
-                    candidates.append((-count if other.startswith("says=") else elsewhere, -direct, other))
+                    candidates.append(
+                        (-count if other.startswith("says=") else elsewhere, -direct, "(" not in other, other)
+                    )
         told = set()
         for *_, other in sorted(candidates):  # Of several bases or decorators, the most telling, then the nearest.
             if (name := other.partition("=")[0]) not in told:
@@ -162,7 +182,7 @@ def _likenesses(corpus: Corpus, role: Role, kind: str, trait: str, values: list[
 def _is_news(corpus: Corpus, role: Role, group: str, shared: str) -> bool:
     """Whether a newcomer could fail to guess it, and would not be told at once by the compiler or the library."""
     (_, family), (trait, value) = group.split("=", 1), shared.split("=", 1)
-    if _says_nothing(corpus, shared) or (role == "test" and trait != "decorator"):
+    if _says_nothing(corpus, shared) or value.startswith("derive") or (role == "test" and trait != "decorator"):
         return False
     if group.startswith("extends") and trait in ("extends", "defines"):
         # A library's base is reached through the project's own; a base of the project's asks for members.
@@ -182,7 +202,9 @@ def _is_news(corpus: Corpus, role: Role, group: str, shared: str) -> bool:
         return OWN in family or not family.endswith(value)
     if trait == "defines":
         return corpus.family in (*_OPEN, "php", "go")  # Where no type needs to name its interface.
-    is_same_library = group.startswith("decorator") and OWN not in value and value[:9] == family[:9]
+    is_same_library = group.startswith("decorator") and (
+        value.startswith(family) or (OWN not in value and value[:9] == family[:9])
+    )
     is_part_of_signature = group.startswith(("declares", "folder")) and OWN not in value and corpus.family == "python"
     return not (trait == "decorator" and (is_same_library or is_part_of_signature))
 
@@ -194,9 +216,9 @@ def _says_nothing(corpus: Corpus, pair: str) -> bool:
         return value.startswith("__") and value.endswith("__")
     if trait == "modifier":
         return value not in ("final", "sealed")
-    return (trait == "decorator" and (last_name(value) in _COMPILER_CHECKS or value.startswith("derive"))) or (
-        trait == "extends" and last_name(value) in _EMPTY_BASES
-    )
+    if trait == "decorator":
+        return last_name(value.partition("(")[0]) in (*_COMPILER_CHECKS, "derive") and value not in _TELLING_DERIVES
+    return trait == "extends" and last_name(value) in _EMPTY_BASES
 
 
 def _claim(corpus: Corpus, role: Role, when: Condition, kind: str, group: str, shared: str) -> Claim:
@@ -207,7 +229,7 @@ def _claim(corpus: Corpus, role: Role, when: Condition, kind: str, group: str, s
         return template.format(name=code(f"@{name[1:-1]}") if is_annotation else name, bare=code(value)[1:-1], **more)
 
     trait, _, value = shared.partition("=")
-    members = fill(_MEMBERS[group.partition("=")[0]], group, kind=kind)
+    members = fill((_FIELDS if kind == "field" else _MEMBERS)[group.partition("=")[0]], group, kind=kind)
     order, weight = _ORDERS[trait]
     family = last_name(group.partition("=")[2])
     is_guessable = last_name(value).endswith(family) or (trait == "suffix" and family.endswith(value))
@@ -222,4 +244,5 @@ def _claim(corpus: Corpus, role: Role, when: Condition, kind: str, group: str, s
         check=FactCheck(when, {trait: value}),
         roles=(role,),
         bar=_BAR._replace(share=share),
+        home=(home_of(value),) if trait == "extends" and OWN in value else (),  # A base does not derive from itself.
     )

@@ -18,7 +18,7 @@ _OPENS = re.compile(
 )
 _CLOSES = re.compile(
     r"(?i)(r?unlock|release|close|end|commit|stop|pop|leave|exit|disconnect|unregister|unsubscribe|detach|disable"
-    r"|deactivate|free|destroy|dispose|shutdown|finish|cleanup|addcleanup)(?-i:$|[A-Z_])"
+    r"|deactivate|free|destroy|dispose|shutdown|finish|cleanup|addcleanup|verify|wait|rollback|done)(?-i:$|[A-Z_])"
 )
 _COMMON_KNOWLEDGE = re.compile(r".*\.R?Lock$|sync\.|os\.|net/http\.|java\.|std\.|threading\.")
 _KNOWN_KEYWORDS = ("encoding", "mode", "stacklevel", "check", "strict")
