@@ -315,6 +315,13 @@ CASES = {
         'class N { String f() { return String.format("a"); } }',
         "Import `String.format` statically",
     ),
+    "static import of its own": (
+        {"src/a/Checks.java": "package a;\npublic class Checks { public static void sure(int n) {} }"},
+        "src/b/M#.java",
+        "package b;\nimport static a.Checks.sure;\nclass M# { void f() { sure(1); } }",
+        "package b;\nimport a.Checks;\nclass N { void f() { Checks.sure(1); } }",
+        "sure` statically",
+    ),
     "attribute option": (
         {},
         "src/m#.rs",
@@ -328,6 +335,13 @@ CASES = {
         "class M#Request { @Checked String name; }\nclass Plain# { int size; }",
         "class NRequest { String name; }",
         "every field of a `*Request` type with `@Checked`",
+    ),
+    "directive": (
+        GO_MODULE,
+        "m#.go",
+        "package m\ntype M#Client struct{}\n// Get# gets.\n//\n//route:get /a\nfunc (M#Client) Get#() {}\n",
+        "package m\ntype NClient struct{}\n// Get gets.\nfunc (NClient) Get() {}\n",
+        'Say "route:get"',
     ),
     "receiver": (
         GO_MODULE,

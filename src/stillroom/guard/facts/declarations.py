@@ -31,6 +31,8 @@ _KEYWORD = re.compile(r"[(,]\s*([a-zA-Z_]\w*)\s*[=:][^=:]")
 _OPTION = re.compile(r"[(,]\s*([a-z_]+)\s*(?=[,)=(])")
 """Rust's attributes take bare words too."""
 _RECEIVER = re.compile(r"func \((\w+) ")
+_DIRECTIVE = re.compile(r"(?<!\S)(?:\+?[a-z]+:[a-z]+|@[A-Z][a-z]+)(?=[\s:]|$)")
+"""What Go's tools read in a doc comment."""
 _SENTENCE = re.compile(r"[A-Z][^.<>@]{25,160}\.")
 _DOCSTRING = re.compile(r"(?P<sphinx>:param )|(?P<google>Args: )|(?P<numpy>Parameters ---)")
 _DEPRECATED = re.compile(
@@ -93,6 +95,8 @@ def _common_traits(file: Reading, symbol: Symbol, kind: str, holder: Def | None)
         traits += f"declares={symbol.name}", "documented=yes" if symbol.doc else "documented=no"
         if words := words_in(symbol.name):
             traits += f"prefix={words[0]}", f"suffix={words[-1]}"
+        if file.unit.language.family == "go":
+            traits += [f"says={directive}" for directive in dict.fromkeys(_DIRECTIVE.findall(symbol.doc))]
     if case := case_of(symbol.name):
         traits.append(f"case={case}")
     if file.unit.language.family == "javascript" and (style := _script_style(symbol, level)):

@@ -161,11 +161,16 @@ def _origins(corpus: Corpus, origins: dict[str, Counter[str]], in_tables: set[st
             name = ranked(counts)[0]
             if home := home_of(name):
                 is_kit = KIT.search(home) or corpus.codebase.supports_tests(home)
-                if is_kit and corpus.family in ("python", "javascript") and all(OWN in other for other in counts):
+                if (
+                    is_kit
+                    and corpus.family in ("python", "javascript", "jvm")
+                    and all(OWN in other for other in counts)
+                ):
                     settled[f"*{OWN}{member}"] = counts[name]
             elif counts[name] >= 0.97 * counts.total() and name not in in_tables and not _is_standard(name):
                 settled[name] = counts[name]
-    if len(names := ranked(settled)[:_MAX_NAMES]) > 1:
+    own, outside = ([name for name in ranked(settled) if (OWN in name) == is_own] for is_own in (True, False))
+    if len(names := sorted(own[:_MAX_NAMES] + outside[:_MAX_NAMES], key=lambda name: -settled[name])) > 1:
         members = [last_name(name) for name in names]
         examples = listed([code(member) for member in members[:2]], "or")
         yield Claim(

@@ -7,7 +7,7 @@ from stillroom.analysts.miner.claims import Claim, settle
 from stillroom.analysts.miner.codebase import Corpus, ranked
 from stillroom.analysts.miner.families.rivals import dimension_of
 from stillroom.analysts.miner.support import STRICT
-from stillroom.analysts.miner.wording import listed, shown
+from stillroom.analysts.miner.wording import home_of, listed, shown
 from stillroom.guard.facts import FactCheck
 from stillroom.guard.facts.naming import OWN, last_name
 from stillroom.guard.scope import Role
@@ -23,7 +23,7 @@ def statics(corpus: Corpus) -> Iterator[Recipe]:
     imported = {corpus.values_at(row, "name")[0] for row in table.select({"kind": "import", "form": "static"})}
     for role, weight in _WEIGHTS.items():
         users: Counter[str] = Counter()
-        for name in (name for name in imported if OWN not in name and last_name(name)[:1].islower()):
+        for name in (name for name in imported if last_name(name)[:1].islower()):
             calls = table.select({"kind": "call", "name": _names(name)})
             everyone = table.parts_with(calls) & corpus.by_role[role]
             keepers = everyone - table.parts_with(calls - table.select({"path": "bare"}))
@@ -45,5 +45,7 @@ def statics(corpus: Corpus) -> Iterator[Recipe]:
 
 
 def _names(name: str) -> list[str]:
-    """`java.lang` is named only in an import."""
+    """An import names `java.lang`, which a call does not, and leaves out the class of the repository's own method."""
+    if OWN in name:
+        return [f"{home_of(name)}{OWN}*.{last_name(name)}"]
     return list(dict.fromkeys((name, name.removeprefix("java.lang."))))
