@@ -236,6 +236,29 @@ CASES = {
         "import b from '@bits/b'\n",
         "Leave `@bits/*` to `src/ui`",
     ),
+    "layering but for types": (
+        many("src/web/w#.ts", "import { a } from '../core/m#'\nexport interface W {}\n"),
+        "src/core/m#.ts",
+        "import type { W } from '../web/w1'\nexport const a = 1\n",
+        "import { b } from '../web/w1'\n",
+        "Keep `src/core` free of imports from `web/` beside it, types aside",
+    ),
+    "apart": (
+        many("app/server/s#.py", "from app.shared import a\n", 20)
+        | many("app/screen/x#.py", "from app.shared import a\n", 12)
+        | {"app/shared/a.py": ""},
+        "app/screen/m#.py",
+        "from app.shared import a\n",
+        "from app.server import s1\n",
+        "Keep `app/screen` free of imports from `app/server`",
+    ),
+    "alias despite a fallback": (
+        {},
+        "app/m#.py",
+        "import typing as t\nif NEW:\n    from typing import Self\nelse:\n    from backport import Self\n",
+        "from typing import Any\n",
+        "Import `typing` as `t`",
+    ),
     "gate": (
         BARREL,
         "src/m#.ts",

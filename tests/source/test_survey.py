@@ -95,6 +95,7 @@ def test_roles():
         "store/store_test.go": "test",
         "examples/basic/main.go": "example",
         "docs/conf.py": "example",
+        "src/Card.stories.tsx": "example",
         "crates/core/flags/doc/help.rs": "source",
         "core/src/jmh/java/Timing.java": "example",
         "web/cart.cy.ts": "test",

@@ -9,7 +9,7 @@ _EXAMPLE = re.compile(
     r"^(?:(?!src/)[^/]+/)*?(?:_?examples?|samples?|demos?|(?:[\w-]+-)?bench(?:es|marks?)?"
     r"|fuzz|playground|[^/]* example|src/jmh\w*)/"
     r"|^(?:[^/]+/)?docs?(?:_src)?/|^(?:\.github|fixtures|templates)/"
-    r"|\.(?:docc|playground|benchmarks?|samples?)/",
+    r"|\.(?:docc|storybook|playground|benchmarks?|samples?)/",
     re.IGNORECASE,
 )
 _TEST_FOLDER = re.compile(
@@ -48,6 +48,8 @@ def assign_roles(paths: Collection[str], generated: Collection[str]) -> dict[str
             role = "generated"
         elif role != "vendored" and path in named_as_tests:
             role = "test"
+        elif role == "source" and ".stories." in path:
+            role = "example"
         roles[path] = role
     return roles
 

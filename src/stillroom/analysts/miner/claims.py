@@ -26,7 +26,7 @@ from stillroom.syntax.languages import LANGUAGE_NAMES
 _CITED = 3
 _NARROW = 0.7
 """What is left of a rule's weight if the code contradicts it outside a few folders."""
-_BUILD_SCRIPT = re.compile(r"(^|/)(build\.rs|setup\.py|noxfile\.py|xtask/)|^(tools|hack|evals)/")
+_BUILD_SCRIPT = re.compile(r"(^|/)(build\.rs|setup\.py|noxfile\.py|xtask/|migrations/|alembic/)|^(tools|hack|evals)/")
 _NEWEST, _NEWEST_DISSENTING = 3, 2
 _NAMED_BY_SUBJECT = ("rival", "habit", "spelling")
 """Families whose names would tell a reader of an id nothing."""

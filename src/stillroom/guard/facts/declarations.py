@@ -22,7 +22,7 @@ _VISIBILITIES = {
 }
 _UNWRITTEN = frozenset({"assigned", "implied"})
 """The modifiers of what has no declaration of its own in the source."""
-_LOADED_BY_TOOLS = re.compile(r"\.(config|stories|d)\.\w+$|/(page|layout|loading|error|not-found)\.[jt]sx$")
+_LOADED_BY_TOOLS = re.compile(r"\.(config|d)\.\w+$|/(page|layout|loading|error|not-found)\.[jt]sx$")
 """These have no choice but to export a default."""
 _TAG = re.compile(r'(\w+):"([^",]*)')
 _FIRST_STRING = re.compile(r'\(\s*"((?:[^"\\]|\\.)*)"')

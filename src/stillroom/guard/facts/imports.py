@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from stillroom.graph.entities import import_rows
@@ -21,6 +22,7 @@ _BARREL = re.compile(r"(^|/)(index\.[cm]?[jt]sx?|__init__\.py)$")
 def import_sites(file: Reading) -> Iterator[Site]:
     language = file.unit.language
     by_name = {(one.module, one.name): one for one in file.facts.imports}
+    on_top = Counter(one.name for one in file.facts.imports if one.name and one.name == one.alias and not one.scope)
     for row in import_rows(file.resolver, file.unit):
         line, target, nested = int(row[1] or 1), str(row[5] or ""), row[7]
         module, name, alias, modifiers = str(row[2]), str(row[3]), str(row[4]), str(row[6]).split()
@@ -30,7 +32,9 @@ def import_sites(file: Reading) -> Iterator[Site]:
             qualified = f"{target}{OWN}{member}"
         else:
             qualified = module.replace(language.separator or ".", ".").removeprefix("node:") + (member and f".{member}")
-        traits = ["kind=import", f"name={qualified}", f"module={module}", f"form={_form(name, modifiers)}"]
+        # A name that is sought in two places, by the version of Python or of a library, shows no preference.
+        form = "fallback" if language.family == "python" and on_top[name] > 1 else _form(name, modifiers)
+        traits = ["kind=import", f"name={qualified}", f"module={module}", f"form={form}"]
         if "dynamic" not in modifiers:
             traits.append("position=function" if nested else "position=top")
         if target:

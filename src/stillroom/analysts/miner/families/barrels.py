@@ -101,7 +101,7 @@ def _bypassed(corpus: Corpus, found: dict[str, set[int]]) -> Iterator[Claim]:
             instead_of=f"through {places(avoided, 'or')}",
             dont=f"import through {places(avoided, 'or')}",
             why="A barrel loads all that it gathers, which makes for cycles.",
-            weight=0.35,
+            weight=0.35 if by_package[package].total() > corpus.package_folders.count(package) / 10 else 0.2,
             check=FactCheck(
                 {"from": [f"{dirname(barrel)}/*" for barrel in sorted(avoided)]},
                 {"origin": "module"},

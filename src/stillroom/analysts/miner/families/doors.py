@@ -92,7 +92,7 @@ def _files(corpus: Corpus, libraries: list[str], role: Role) -> Iterator[Claim]:
             name = basename(re.sub(r"(/index|/__init__)?\.\w+$", "", door))
             if any(len(word) > 2 and word in library.lower() for word in set(map(str.lower, words_in(name))) - _VAGUE):
                 yield replace(_claim(door, [code(library)], sites), roles=(role,))
-            elif len(holders) == 1 and (role == "test" or KIT.search(door)):
+            elif len(holders) == 1 and (KIT.search(door) or (role, corpus.family) == ("test", "javascript")):
                 strangers[door].append(library)
     for door, (library, *others) in strangers.items():
         if not others:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from stillroom.analysts.miner.claims import Claim, settle
 from stillroom.analysts.miner.codebase import Corpus, ranked
@@ -30,6 +31,7 @@ _FORMS = {
 _OF_VALUES: Condition = {"form": ["module", "default", "name"], "types": "none"}
 _EAGER: Condition = {"position": "top", "types": "none"}
 _DEFERRED_FROM_FILES = 3
+_NOT_STANDARD = ["library", "module", "barrel"]
 _WELL_KNOWN_ALIASES = frozenset({"np", "pd", "plt", "tf", "pl", "sns", "React", "z", "_"})
 _PATH_BAR = KNOWN._replace(share=0.95)
 """Many projects mix the two by a rule of their own, such as relative paths within one folder."""
@@ -43,7 +45,7 @@ def imports(corpus: Corpus) -> Iterator[Recipe]:
         claims += *_import_forms(corpus), *_package_names(corpus), *_deferred(corpus)
         yield from _first_that_holds(corpus, _paths(corpus))
     if corpus.family == "python":
-        yield from _first_that_holds(corpus, _positions(corpus))
+        claims += _positions(corpus)
     for claim in claims:
         yield from settle(corpus, claim)
 
@@ -68,7 +70,7 @@ def _aliases(corpus: Corpus) -> Iterator[Claim]:
             )
             if not is_its_name and alias not in _WELL_KNOWN_ALIASES:
                 is_python = corpus.family == "python"
-                when: Condition = {"module": module} if is_python else {"module": module, "form": "module"}
+                when: Condition = {"module": module, "form": ["module", "name"] if is_python else "module"}
                 yield Claim(
                     family="style",
                     subject=f"alias {module}",
@@ -88,7 +90,8 @@ def _import_forms(corpus: Corpus) -> Iterator[Claim]:
             voters = corpus.table.select({"module": module} | _OF_VALUES)
             keeping = corpus.table.select({"form": form})
             kept, broken = (len(corpus.table.parts_with(rows)) for rows in (voters & keeping, voters - keeping))
-            if kept >= _FORM_FROM_FILES and broken <= _FORM_STRAYS * kept:
+            is_renamed = corpus.family == "python" and not corpus.meeting({"module": module, "alias": module})
+            if kept >= _FORM_FROM_FILES and broken <= _FORM_STRAYS * kept and not is_renamed:
                 users[module] = kept
         if modules := ranked(users):
             yield Claim(
@@ -105,23 +108,27 @@ def _import_forms(corpus: Corpus) -> Iterator[Claim]:
 
 def _positions(corpus: Corpus) -> Iterator[Claim]:
     """A cycle or an optional dependency can force an import into a function; nothing forces the standard library."""
-    tiers: tuple[tuple[str, Condition, float], ...] = (
-        ("imports", {"kind": "import"}, 0.99),
-        ("imports of the standard library", {"origin": "standard"}, 0.9),
+    standard = Claim(
+        family="rival",
+        subject="import-position",
+        dimension=dimension_of(corpus, "idiom"),
+        do="put imports of the standard library at the top of the module",
+        instead_of="inside functions",
+        dont="put them inside functions",
+        weight=0.15 if "PLC0415" in corpus.codebase.lint_words else 0.3,
+        check=FactCheck({"origin": "standard"}, {"position": "top"}, {"position": "function"}, once=True),
+        bar=KNOWN._replace(share=0.95, spotless=0.9, narrow=False),
     )
-    for what, when, spotless in tiers:
-        yield Claim(
-            family="rival",
-            subject="import-position",
-            variant=what,
-            dimension=dimension_of(corpus, "idiom"),
-            do=f"put {what} at the top of the module",
-            instead_of="inside functions",
-            dont=f"put {what} inside functions",
-            weight=0.15 if "PLC0415" in corpus.codebase.lint_words else 0.3,
-            check=FactCheck(when, {"position": "top"}, {"position": "function"}, once=True),
-            bar=KNOWN._replace(share=0.95, spotless=spotless, narrow=False),
-        )
+    yield standard
+    yield replace(
+        standard,
+        variant="others",
+        do="import the project's own modules and its dependencies at the top of the module",
+        weight=0.2,
+        check=FactCheck({"origin": _NOT_STANDARD}, {"position": "top"}, {"position": "function"}, once=True),
+        roles=("source",),
+        bar=standard.bar._replace(files=10, spotless=0.97),
+    )
 
 
 def _deferred(corpus: Corpus) -> Iterator[Claim]:
@@ -192,9 +199,11 @@ def _paths(corpus: Corpus) -> Iterator[Claim]:
             instead_of="by one that climbs with `..`",
             dont="climb out of a folder with `..`",
             weight=0.45,
-            check=FactCheck({"module": ["..*", *inner]} if crossing else {}, {"path": "absolute"}, {"path": "parent"}),
+            check=FactCheck(
+                {"module": ["..*", *inner]} if crossing else {}, {"path": "absolute"}, {"path": "parent"}, once=True
+            ),
             roles=("source",),
-            bar=_PATH_BAR._replace(files=10, narrow=False),
+            bar=_PATH_BAR._replace(files=10),
         )
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import permutations
 from posixpath import basename, dirname
 
 from stillroom.analysts.miner.claims import Claim, breadth, languages_of, recipe_for
@@ -10,6 +11,7 @@ from stillroom.analysts.miner.codebase import ASIDE, Corpus, ranked
 from stillroom.analysts.miner.support import common_folder, is_within, lower_bound
 from stillroom.analysts.miner.wording import code, listed, place, places
 from stillroom.guard.facts import FactCheck
+from stillroom.guard.facts.check import Condition
 from stillroom.guard.scope import Role, Scope
 from stillroom.knowledge.recipe import Evidence, Recipe
 from stillroom.source.paths import folders_above
@@ -25,6 +27,8 @@ _OPEN_PACKAGES = ("python", "javascript", "ruby", "php", "dart")
 _ENFORCED, _PARTLY_ENFORCED = 0.25, 0.67
 """What is left of a rule's weight where the build refuses any cycle, or the plainest ones."""
 _MAX_DOORS = 8
+_TYPES_ONLY: Condition = {"from": "*", "types": ["statement", "inline", "unmarked"]}
+_HALF_FROM_FILES, _HALF_SHARE = 20, 0.15
 _INTERNAL = re.compile(r"(^|[/_-])(internal|private|impl)s?($|[/_-])")
 
 
@@ -39,6 +43,8 @@ class _Imports:
         for target in corpus.table.values("from"):
             for holder in (target, *folders_above(target)):
                 self.importers[holder] |= corpus.having("from", target)
+        self.users = self._at_run_time() if corpus.table.select(_TYPES_ONLY) else self.importers
+        """The importers, without those that take only types."""
         for part in self.source:
             for folder in folders_above(corpus.paths[part]):
                 self.members[folder].add(part)
@@ -48,7 +54,28 @@ class _Imports:
                 self.children[dirname(folder)].append(folder)
 
     def between(self, importer: str, imported: str) -> set[int]:
-        return self.members[importer] & self.importers[imported]
+        return self.members[importer] & self.users[imported]
+
+    def reliance(self, upper: str, lower: str) -> int:
+        """How many files of one folder import another. Types count only if none go the other way."""
+        is_mutual = self.members[lower] & self.importers[upper]
+        return len(self.members[upper] & (self.users if is_mutual else self.importers)[lower])
+
+    def ban(self, importer: str, folders: list[str]) -> tuple[FactCheck, str]:
+        """With the words that say so, where types may still be imported."""
+        forbid: Condition = {"from": [f"{folder}/*" for folder in sorted(folders)]}
+        if any(self.members[importer] & self.importers[folder] for folder in folders):
+            return FactCheck(forbid=forbid | {"types": "none"}), ", types aside"
+        return FactCheck(forbid=forbid), ""
+
+    def _at_run_time(self) -> dict[str, set[int]]:
+        table, users = self.corpus.table, defaultdict[str, set[int]](set)
+        typed = table.select(_TYPES_ONLY)
+        for target in table.values("from"):
+            parts = table.parts_with(row for row in table.index[f"from={target}"] if row not in typed)
+            for holder in (target, *folders_above(target)):
+                users[holder] |= parts
+        return users
 
 
 def layering(corpus: Corpus) -> Iterator[Recipe]:
@@ -57,6 +84,7 @@ def layering(corpus: Corpus) -> Iterator[Recipe]:
     yield from _public_only(imports)
     if corpus.family in _OPEN_PACKAGES:
         yield from _private_folders(imports)
+        yield from _apart(imports)
 
 
 def _one_way(imports: _Imports) -> Iterator[Recipe]:
@@ -68,7 +96,7 @@ def _one_way(imports: _Imports) -> Iterator[Recipe]:
                     upper: count
                     for upper in siblings
                     if upper != lower and not imports.between(lower, upper)
-                    if (count := len(imports.between(upper, lower))) >= max(3, _UPPER_SHARE * len(members[upper]))
+                    if (count := imports.reliance(upper, lower)) >= max(3, _UPPER_SHARE * len(members[upper]))
                 }
             )
             is_package = any(is_within(corpus.package_folders[part], lower) for part in members[lower])
@@ -82,19 +110,47 @@ def _one_way(imports: _Imports) -> Iterator[Recipe]:
                 standing *= _ENFORCED
             elif corpus.family == "go":
                 standing *= _PARTLY_ENFORCED
+            check, aside = imports.ban(lower, uppers)
             claim = Claim(
                 family="layering",
                 subject=lower,
                 dimension="architecture",
-                do=f"keep {place(lower)} free of imports from {neighbours} beside it",
+                do=f"keep {place(lower)} free of imports from {neighbours} beside it{aside}",
                 dont=f"import {places(uppers, 'or')} from {code(lower)}",
                 why=f"The dependency runs the other way: {users.total()} files there import {code(lower)}.",
                 weight=0.9 * standing,
-                check=FactCheck(forbid={"from": [f"{upper}/*" for upper in sorted(uppers)]}),
+                check=check,
             )
             evidence = corpus.cite({"kind": "import"}, members[lower])
             if evidence:
                 yield _recipe(corpus, claim, "source", (lower,), (), members[lower], evidence)
+
+
+def _apart(imports: _Imports) -> Iterator[Recipe]:
+    """Large parts of one package, such as its server and its interface, that meet only in a folder which they share."""
+    corpus, members = imports.corpus, imports.members
+    least = max(_HALF_FROM_FILES, _HALF_SHARE * len(imports.source))
+    for siblings in imports.children.values():
+        halves = [one for one in siblings if len(members[one]) >= least and one not in corpus.package_folders]
+        for one, other in permutations(halves, 2):
+            shared = [
+                folder
+                for folder in siblings
+                if all(len(imports.between(half, folder)) >= _UPPER_SHARE * len(members[half]) for half in (one, other))
+            ]
+            if shared and not imports.between(one, other) and not imports.between(other, one):
+                check, aside = imports.ban(one, [other])
+                claim = Claim(
+                    family="layering",
+                    subject=f"{one} apart {basename(other)}",
+                    dimension="architecture",
+                    do=f"keep {place(one)} free of imports from {place(other)}{aside}",
+                    why=f"Neither imports the other: what they share is in {places(shared)}.",
+                    weight=0.75,
+                    check=check,
+                )
+                evidence = corpus.cite({"from": f"{shared[0]}/*"}, members[one])
+                yield _recipe(corpus, claim, "source", (one,), (), members[one], evidence)
 
 
 def _public_only(imports: _Imports) -> Iterator[Recipe]:
