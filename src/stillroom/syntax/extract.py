@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from functools import cache, cached_property
 from operator import attrgetter, itemgetter
 from pathlib import Path
@@ -18,6 +19,8 @@ from stillroom.syntax.reader import Reader
 
 MAX_NESTING = 2_000
 """Deeper than this, a tree is data and no longer code; a query's time grows with the square of the depth."""
+MAX_SECONDS = 60
+"""For the query, whose time can also grow with the cube of a list's length: thousands of names in one declaration."""
 
 
 class Parser:
@@ -40,14 +43,25 @@ class Parser:
             root = self._parser.parse(prepared).root_node
             if not root.has_error:
                 break
-        cursor = tree_sitter.QueryCursor(self._query)
-        cursor.set_max_start_depth(MAX_NESTING)
         reader = Reader(language, source)
         reader.facts.has_errors = root.has_error
-        _read_matches(reader, grouped(reader, cursor.matches(root)))
+        _read_matches(reader, grouped(reader, self._matches(root)))
         for finish in language.finishers:
             finish(reader.facts)
         return reader.facts
+
+    def _matches(self, root: tree_sitter.Node) -> list[tuple[int, Captures]]:
+        def is_late(_position: int = 0) -> bool:
+            # The first clock is quick to read, and the second stands still while the process is stopped.
+            return time.monotonic() > deadline and time.thread_time() > working_deadline
+
+        deadline, working_deadline = time.monotonic() + MAX_SECONDS, time.thread_time() + MAX_SECONDS
+        cursor = tree_sitter.QueryCursor(self._query)
+        cursor.set_max_start_depth(MAX_NESTING)
+        matches = cursor.matches(root, progress_callback=is_late)
+        if is_late():
+            raise TimeoutError
+        return matches
 
 
 @cache

@@ -46,6 +46,8 @@ def parse_text(path: str, text: str) -> tuple[Summary, Facts]:
         facts = parser.extract(text)
     except RecursionError:
         return _failure(path, "nested too deeply")
+    except TimeoutError:
+        return _failure(path, "it took too long to read")
     except Exception as error:  # A tree that error recovery has bent into a shape that no form expects.
         return _failure(path, f"could not be parsed ({type(error).__name__})")
     extends = {filed_under(symbol) for symbol in facts.symbols if symbol.owner is not None or symbol.kind == "macro"}

@@ -69,6 +69,16 @@ def _if_left_out(reader: Reader, captures: Captures) -> list[Captures]:
     return [] if _holds(constraint) else [captures]
 
 
+def _repeated_types(_reader: Reader, captures: Captures) -> Iterator[Captures]:
+    """A constant with no value has the type of the last one with a value."""
+    declared = None
+    for spec in children(captures["constants"][0]):
+        if spec.child_by_field_name("value"):
+            declared = spec.child_by_field_name("type")
+        elif declared:
+            yield from ({"binding.variable": [spec], "name": [name], "type": [declared]} for name in children(spec))
+
+
 def _holds(constraint: str) -> bool:
     while _BRACKETED.search(constraint):
         constraint = _BRACKETED.sub(lambda inside: "linux" if _holds(inside[1]) else "!linux", constraint)
@@ -147,7 +157,7 @@ LANGUAGE = Language(
     },
     arguments={"variadic_argument": forms.spread},
     patterns={"expression_list": forms.positions},
-    refiners={"constraint": _if_left_out},
+    refiners={"constraint": _if_left_out, "constants": _repeated_types},
     read_import=_read_import,
     modules=GoModules,
     generic_calls=False,

@@ -38,9 +38,7 @@
 (var_spec . name: (identifier) @name . value: (_) @value) @binding.variable
 (var_spec name: (identifier) @name) @binding.variable
 (const_spec name: (identifier) @name type: (_)? @type value: (_)? @value) @binding.variable @modifier.const
-(const_declaration
-  (const_spec type: (_) @type value: (_ [(iota) (binary_expression (iota))]))
-  (const_spec name: (identifier) @name !value) @binding.variable)
+(const_declaration) @constants
 (short_var_declaration left: (_) @name right: (_) @value) @binding.local
 (receive_statement left: (_) @name right: (_) @value) @binding.local
 (range_clause left: (_ . (_) @name) right: (_) @value.key) @binding.local
