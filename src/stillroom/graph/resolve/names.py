@@ -132,7 +132,7 @@ class Names(Collaborator):
         parts = imported.module.split(language.separator) if language.separator else [imported.module]
         found: Value = None
         if language.lexical_imports and parts[0] != imported.alias and "include" not in imported.modifiers:
-            found, length = self.lookup(unit, imported.scope, END, parts[0], Want.TYPE), 1
+            found, length = self._start_of_path(unit, imported.scope, parts[0]), 1
         if found is None:
             for length in range(len(parts), 0, -1):
                 if (key := modules.locate(unit.path, language.separator.join(parts[:length]))) is not None:
@@ -143,6 +143,16 @@ class Names(Collaborator):
         if found is None and not imported.module.startswith("."):
             return Outside(".".join(parts))
         return self.resolver.values.of_reference(found)
+
+    def _start_of_path(self, unit: Unit, scope: int, name: str) -> Value:
+        """A module outranks what wildcards bring. Asking them first would make each depend on all the others."""
+        if unit.language.qualified_names and not (
+            scope or name in unit.declared[0] or name in unit.imported.get(0, ())
+        ):
+            family = unit.language.family
+            if (key := self.resolver.index.modules(family).locate(unit.path, name)) is not None:
+                return Module(family, key)
+        return self.lookup(unit, scope, END, name, Want.TYPE)
 
     def _in_type(self, owner: Def, name: str, want: Want, directly: bool) -> Value:
         language = owner.unit.language
@@ -255,6 +265,8 @@ class Names(Collaborator):
             missing = None if unit.language.methods_apart else Outside(f"{named[0].module}.{named[0].name}")
             return next(filter(None, targets), missing)
         for imported in wildcards:
+            if unit.language.lexical_imports and imported.module.partition(unit.language.separator)[0] == name:
+                continue  # An import cannot bring the start of its own path.
             source = self.source(unit, imported)
             if type(source) is not Outside and f"hide:{name}" not in imported.modifiers:
                 found = self.resolver.members.of(source, name, want, unit)
