@@ -111,6 +111,15 @@ def test_decay_is_marked_and_approval_renews(shop, text, reason):
     assert states(shop.repo) == {ID: "active"}
 
 
+def test_a_decaying_rule_that_was_only_exported_is_not_said_to_fail(shop):
+    shop.learn()
+    shop.repo.cli("export")
+    shop.repo.commit({"shop/m0.py": "", "shop/m1.py": ""})
+    shop.learn([])
+    assert shop.repo.cli("recipes", "list").out.splitlines()[1].split()[1] == "decaying"
+    assert "fails" not in shop.repo.cli("recipes", "list").out
+
+
 def test_deleting_the_file_takes_a_decision_back(shop):
     shop.learn()
     shop.repo.cli("recipes", "approve", ID)

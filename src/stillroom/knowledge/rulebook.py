@@ -1,6 +1,6 @@
 """The rules that the guard is given: built-in ones, those of packs, and recipes that have a check."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 
 from msgspec.structs import replace
 
@@ -30,12 +30,16 @@ def rules_for(sources: Sources, paths: Collection[str], *, mined: bool = True, o
     agreed = read_agreed(workspace, on_error)
     rules = [rule for rule in builtin if rule.default or rule.id in settings.enable]
     for recipe in merged(stored_recipes(workspace) if mined else {}, agreed, last_export(workspace)):
-        # The file alone says what is approved, so that a fresh clone gives the same verdicts.
-        if recipe.id in agreed and agreed[recipe.id].state in APPROVED:
+        if is_approved(recipe, agreed):
             rules += as_rules(recipe, approved=True)
         elif mined and recipe.state == "staging":
             rules += as_rules(recipe, approved=False)
     return [rule for rule in rules if rule.id not in settings.disable]
+
+
+def is_approved(recipe: Recipe, agreed: Mapping[str, Recipe]) -> bool:
+    """The file alone says so, so that a fresh clone gives the same verdicts."""
+    return recipe.id in agreed and agreed[recipe.id].state in APPROVED
 
 
 def as_rules(recipe: Recipe, approved: bool) -> Iterator[Rule]:

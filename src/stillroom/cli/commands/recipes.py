@@ -2,11 +2,12 @@ import click
 import msgspec
 
 from stillroom.cli.shared import echo_fields, echo_json, echo_lines, echo_table, json_option, open_project
-from stillroom.knowledge.agreed import FOLDER
+from stillroom.knowledge.agreed import FOLDER, read_agreed
 from stillroom.knowledge.dimensions import dimension_ids
 from stillroom.knowledge.exports import EXPORT_RECORD
 from stillroom.knowledge.lifecycle import short_ids
-from stillroom.knowledge.recipe import APPROVED, STATES, Recipe
+from stillroom.knowledge.recipe import STATES, Recipe
+from stillroom.knowledge.rulebook import is_approved
 from stillroom.knowledge.stored import list_recipes
 from stillroom.knowledge.wording import counts, is_counted, is_unreviewed, recipe_fields
 
@@ -55,7 +56,9 @@ def list_(state: str | None, dimension: str | None, as_json: bool) -> None:
         echo_json(list(map(_every_field, recipes)))
     elif recipes:
         ids = short_ids(list_recipes(project.workspace))
-        echo_table(("id", "state", "guard", "do", "don't", "convention"), (_row(ids[r.id], r) for r in recipes))
+        agreed = read_agreed(project.workspace)
+        rows = (_row(ids[recipe.id], recipe, is_approved(recipe, agreed)) for recipe in recipes)
+        echo_table(("id", "state", "guard", "do", "don't", "convention"), rows)
         click.echo("\n`stillroom recipes show ID` has the evidence, and `approve ID` makes one binding.", err=True)
     else:
         click.echo("no recipes fit" if state or dimension else "no recipes yet; run `stillroom bootstrap`", err=True)
@@ -142,9 +145,9 @@ def _report(recipes: list[Recipe], as_json: bool) -> None:
     click.echo(f"{sharing} to share the decision.", err=True)
 
 
-def _row(short_id: str, recipe: Recipe) -> tuple[str, ...]:
+def _row(short_id: str, recipe: Recipe, approved: bool) -> tuple[str, ...]:
     state = "unreviewed" if is_unreviewed(recipe) else recipe.state
-    effect = "fails" if recipe.state in APPROVED else "warns" if recipe.state == "staging" else ""
+    effect = "fails" if approved else "warns" if recipe.state == "staging" else ""
     places = (f"{number:,}" if is_counted(recipe) else "" for number in (recipe.conforming, recipe.exceptions))
     return short_id, state, effect if recipe.check else "", *places, recipe.title
 
