@@ -27,7 +27,7 @@ FileReader = Callable[[Resolver, Unit], bytes]
 
 POOL_FROM_BYTES = 1_200_000
 """Below this, what each worker loads again for itself costs more than sharing the work saves."""
-_MAX_REMEMBERED = 240_000
+_MAX_REMEMBERED = 200_000
 _SLACK, _SLACK_FILES = 1.25, 50
 _decode_facts = msgspec.msgpack.Decoder(Facts).decode
 _decode_summary = msgspec.msgpack.Decoder(Summary).decode
