@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from stillroom.guard.facts.check import Condition, FactCheck, patterns_of
 
+_NO_ROWS = frozenset[int]()
 SEPARATOR = "\t"
 Sites = dict[str, list[int]]
 """Sites that are alike, as their `trait=value` pairs joined by the separator, with the line of each."""
@@ -69,7 +70,12 @@ class SiteTable:
 
     def select(self, condition: Condition) -> frozenset[int]:
         """The rows that meet a condition, which must not be empty."""
-        first, *others = sorted((self._any_of(*entry) for entry in condition.items()), key=len)
+        found = []
+        for trait, patterns in condition.items():
+            if not (rows := self._any_of(trait, patterns)):
+                return rows
+            found.append(rows)
+        first, *others = sorted(found, key=len)
         return first.intersection(*others) if others else first
 
     def tally(self, check: FactCheck) -> dict[int, Lines]:
@@ -100,12 +106,16 @@ class SiteTable:
     def _any_of(self, trait: str, patterns: str | list[str]) -> frozenset[int]:
         found = []
         for pattern in patterns_of(patterns):
-            if (trait, pattern) not in self._fitting:
+            if (rows := self._fitting.get((trait, pattern))) is None:
                 values = self.values(trait, pattern)
-                self._fitting[trait, pattern] = frozenset().union(
-                    *(self.index.get(f"{trait}={value}", ()) for value in values)
+                rows = (
+                    frozenset().union(*[self.index.get(f"{trait}={value}", ()) for value in values])
+                    if values
+                    else _NO_ROWS
                 )
-            found.append(self._fitting[trait, pattern])
+                self._fitting[trait, pattern] = rows
+            if rows:
+                found.append(rows)
         return found[0] if len(found) == 1 else frozenset().union(*found)
 
     @cached_property
