@@ -24,7 +24,6 @@ from stillroom.resources.repositories import add_repository, drop_derived, open_
 from stillroom.resources.store import Store, one_line
 from stillroom.source.remote import is_url, public_url
 from stillroom.source.workspace import Workspace
-from stillroom.store.registry import Registry
 from stillroom.store.roster import Roster
 
 _DRIFT_MONTHS = 2
@@ -73,9 +72,8 @@ def upkeep_jobs(names: Names) -> dict[str, dg.JobDefinition]:
         aged = age_memories(store.folder)
         context.log.info("Memories: %d faded, %d archived", aged.faded, aged.archived)
         prune_history(context.instance, store.folder)
-        for identity, root in Registry(store.folder).roots().items():
-            tree = Workspace(root, store.folder, identity)
-            if identity.tree and not root.exists():
+        for tree in Workspace.known(store.folder):
+            if tree.identity.tree and not tree.root.exists():
                 drop_derived(tree)
             elif tree.folder.exists():
                 tree.snapshots.clean_up()

@@ -139,7 +139,6 @@ class Sources:
         batches = batched(paths, lambda path: self.files[path].size, workers)
         setup = partial(_Worker.set_up, self.workspace, self.survey, self.summaries, self.manifests)
         self.cache.close()  # A connection must not cross a fork.
-        del self.cache
         for _, result in in_parallel(partial(_Worker.apply, work), batches, workers, setup=setup):
             if result is None:
                 raise StillroomError("a worker process was killed, perhaps for lack of memory; run the command again")

@@ -15,7 +15,6 @@ import msgspec
 
 from stillroom.errors import UsageError
 from stillroom.source.workspace import Workspace
-from stillroom.store.registry import Registry
 from stillroom.store.snapshots import Kind, Snapshot, Snapshots
 
 MAX_QUERY_LENGTH = 1_000_000
@@ -82,9 +81,8 @@ class Rows(msgspec.Struct):
 
 def across_repositories(query: str, home: Path, limit: int | None = None) -> Rows:
     """Each repository counts once, by its main working tree."""
-    trees = (Workspace(root, home, identity) for identity, root in Registry(home).roots().items())
     chosen: dict[str, Snapshots] = {}
-    for tree in sorted(trees, key=lambda tree: tree.identity.key):
+    for tree in sorted(Workspace.known(home), key=lambda tree: tree.identity.key):
         if tree.snapshots.current("graph"):
             chosen.setdefault(tree.identity.repository, tree.snapshots)
     return run_sql(query, chosen, True, limit)

@@ -86,13 +86,11 @@ class Pipeline(ProjectBase):
 
 
 def known_dimensions(names: Iterable[str]) -> tuple[str, ...]:
-    from difflib import get_close_matches
-
     from stillroom.knowledge.dimensions import all_dimensions
+    from stillroom.source.words import nearest
 
     chosen = tuple(dict.fromkeys(part.strip().lower() for name in names for part in name.split(",")))
     for name in chosen:
         if name not in all_dimensions():
-            nearest = get_close_matches(name, all_dimensions(), n=1, cutoff=0)[0]
-            raise UsageError(f"no dimension is called {name!r}; did you mean {nearest}?")
+            raise UsageError(f"no dimension is called {name!r}; did you mean {nearest(name, all_dimensions())}?")
     return chosen

@@ -30,7 +30,6 @@ from stillroom.source.text import content_hash
 from stillroom.source.workspace import AGREED_FOLDER, Workspace
 from stillroom.store.database import open_database
 from stillroom.store.home import lock
-from stillroom.store.registry import Registry
 from stillroom.store.snapshots import Snapshot, fingerprint
 from stillroom.store.usage import record_usage
 
@@ -74,9 +73,9 @@ def read_settings(workspace: Workspace) -> Settings:
 
 def _remove_older(workspace: Workspace) -> None:
     trees = [
-        Workspace(root, workspace.home, identity).snapshots
-        for identity, root in Registry(workspace.home).roots().items()
-        if identity.repository == workspace.identity.repository and root.is_dir()
+        tree.snapshots
+        for tree in Workspace.known(workspace.home)
+        if tree.identity.repository == workspace.identity.repository and tree.root.is_dir()
     ]
     live = {snapshot.id for tree in trees for snapshot in (tree.current("matrix"), tree.draft("matrix")) if snapshot}
     for snapshot in workspace.snapshots.kept("matrix"):

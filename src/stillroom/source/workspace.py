@@ -54,6 +54,11 @@ class Workspace:
             raise UsageError(f"repository {key} is unknown or has moved; run `stillroom bootstrap` in its folder")
         return cls(root, home, identity)
 
+    @classmethod
+    def known(cls, home: Path) -> list["Workspace"]:
+        """Every registered working tree, whether or not its folder is still there."""
+        return [cls(root, home, identity) for identity, root in Registry(home).roots().items()]
+
     @property
     def folder(self) -> Path:
         """Derived data that the repository's worktrees share."""

@@ -1,5 +1,7 @@
 """From a declaration's row to the names by which other sites refer to it, and back."""
 
+from collections.abc import Iterable
+
 from stillroom.analysts.miner.codebase import Corpus
 from stillroom.analysts.miner.wording import home_of
 from stillroom.guard.facts.naming import OWN, last_name, words_in
@@ -25,3 +27,8 @@ def declarations(corpus: Corpus, name: str) -> list[int]:
         if all(pair in table.rows[row] for pair in holder)
         and any(corpus.paths[part] == home for part, _ in table.places[row])
     ]
+
+
+def with_submodules(libraries: Iterable[str]) -> list[str]:
+    """Patterns for each library and all that is in it, by dots or by slashes."""
+    return [library + rest for library in libraries for rest in (".*", "/*")]

@@ -2,6 +2,8 @@
 
 import msgspec
 
+from stillroom.source.words import nearest
+
 Condition = dict[str, str | list[str]]
 """A site meets it if, for every trait named, one of the site's values fits one of the patterns."""
 
@@ -31,10 +33,7 @@ class FactCheck(
         if not self.forbid and not (self.when and self.expect):
             raise ValueError("a fact check needs `forbid`, or both `when` and `expect`")
         if unknown := {*self.when, *self.expect, *self.forbid} - TRAITS:
-            from difflib import get_close_matches
-
-            nearest = get_close_matches(min(unknown), sorted(TRAITS), n=1, cutoff=0)[0]
-            raise ValueError(f"no site has the trait `{min(unknown)}`; did you mean `{nearest}`?")
+            raise ValueError(f"no site has the trait `{min(unknown)}`; did you mean `{nearest(min(unknown), TRAITS)}`?")
 
 
 def patterns_of(patterns: str | list[str]) -> list[str]:

@@ -13,7 +13,6 @@ from stillroom.memory.transcripts.importing import Imported, read_transcripts
 from stillroom.resonance import spool
 from stillroom.source.workspace import Workspace
 from stillroom.store.database import open_database
-from stillroom.store.registry import Registry
 from stillroom.store.usage import record_usage
 
 
@@ -52,7 +51,7 @@ def forget_everywhere(home: Path, namespaces: Sequence[str], ids: Sequence[str],
 
 
 def _known_trees(home: Path) -> list[Workspace]:
-    return [Workspace(root, home, identity) for identity, root in Registry(home).roots().items() if root.is_dir()]
+    return [tree for tree in Workspace.known(home) if tree.root.is_dir()]
 
 
 def republish(home: Path, changed: Collection[str], workspaces: Sequence[Workspace] = (), purge: bool = False) -> None:

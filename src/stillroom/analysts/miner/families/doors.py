@@ -10,6 +10,7 @@ from posixpath import basename, dirname
 from stillroom.analysts.miner.claims import Claim, settle, tool_at
 from stillroom.analysts.miner.codebase import Corpus
 from stillroom.analysts.miner.families.mirrors import KIT
+from stillroom.analysts.miner.names import with_submodules
 from stillroom.analysts.miner.support import FOUND, is_within
 from stillroom.analysts.miner.wording import code, listed, place, shown
 from stillroom.guard.facts import FactCheck
@@ -101,7 +102,7 @@ def _files(corpus: Corpus, libraries: list[str], role: Role) -> Iterator[Claim]:
 
 
 def _imports(library: str) -> Condition:
-    return {"module": [f"{library}.*", f"{library}/*"], "types": "none"}
+    return {"module": with_submodules([library]), "types": "none"}
 
 
 def _claim(door: str, labels: list[str], sites: Condition, offered: str = "") -> Claim:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from stillroom.analysts.miner.claims import Claim, breadth, languages_of, recipe_for, tool_at
 from stillroom.analysts.miner.codebase import Corpus, ranked
+from stillroom.analysts.miner.names import with_submodules
 from stillroom.analysts.miner.wording import code, listed, places
 from stillroom.guard.facts import FactCheck
 from stillroom.guard.facts.check import Condition
@@ -52,7 +53,7 @@ def _without(
 
 
 def _imports(libraries: list[str]) -> Condition:
-    return {"kind": "import", "name": [library + rest for library in libraries for rest in (".*", "/*")]}
+    return {"kind": "import", "name": with_submodules(libraries)}
 
 
 def _cores(corpus: Corpus, users: set[int]) -> list[str]:

@@ -8,6 +8,7 @@ from dataclasses import replace
 from stillroom.analysts.miner.claims import Claim, settle
 from stillroom.analysts.miner.codebase import Corpus, ranked
 from stillroom.analysts.miner.families.rivals import dimension_of
+from stillroom.analysts.miner.names import with_submodules
 from stillroom.analysts.miner.support import FOUND, KNOWN
 from stillroom.analysts.miner.wording import code, listed
 from stillroom.guard.facts import FactCheck
@@ -139,7 +140,7 @@ def _deferred(corpus: Corpus) -> Iterator[Claim]:
     )
     roots = (_ROOT[corpus.family].match(module) for module in corpus.commonest("module", sites, source))
     for library in {root[0] for root in roots if root and root[0] and not root[0].startswith((".", "node:"))}:
-        modules: Condition = {"module": [f"{library}.*", f"{library}/*"]}
+        modules: Condition = {"module": with_submodules([library])}
         users = corpus.meeting(modules | sites) & source
         is_eager = corpus.meeting(modules | _EAGER) & source or corpus.table.select(modules | {"from": "*"})
         if len(users) >= _DEFERRED_FROM_FILES and not is_eager:
@@ -153,9 +154,7 @@ def _deferred(corpus: Corpus) -> Iterator[Claim]:
             instead_of="at the top of the module",
             dont="load it with the module",
             weight=0.65,
-            check=FactCheck(
-                {"module": [one + rest for one in sorted(libraries) for rest in (".*", "/*")]}, sites, _EAGER
-            ),
+            check=FactCheck({"module": with_submodules(sorted(libraries))}, sites, _EAGER),
             roles=("source",),
             bar=KNOWN._replace(bound=0.5, narrow=False),
         )
@@ -172,7 +171,7 @@ def _paths(corpus: Corpus) -> Iterator[Claim]:
         roots.add(root[0] if root else "")
         if root and any(corpus.packages[part] is not package for part in users):
             crossing.add(root[0])
-    inner = [root + rest for root in sorted(roots - crossing) for rest in (".*", "/*")]
+    inner = with_submodules(sorted(roots - crossing))
     own = "modules of the same package" if crossing else "the project's own modules"
     for way, other in (("relative", "absolute"), ("absolute", "relative")):
         is_limited = way == "relative" and crossing
